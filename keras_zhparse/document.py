@@ -1,0 +1,154 @@
+"""What a parser returns and a treebank holds: plain data."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+# Unicode white space, control characters, U+200B and U+FEFF lie in no word.
+SPACING = "".join(
+    map(
+        chr,
+        [
+            *range(0x21),
+            *range(0x7F, 0xA1),
+            0x1680,
+            *range(0x2000, 0x200C),
+            *(0x2028, 0x2029, 0x202F, 0x205F, 0x3000, 0xFEFF),
+        ],
+    )
+)
+_DROP_SPACING = dict.fromkeys(map(ord, SPACING))
+TOP = "TOP"
+
+
+def without_spacing(text: str) -> str:
+    return text.translate(_DROP_SPACING)
+
+
+def escape_brackets(text: str) -> str:
+    return text.replace("(", "-LRB-").replace(")", "-RRB-")
+
+
+def unescape_brackets(text: str) -> str:
+    return text.replace("-LRB-", "(").replace("-RRB-", ")")
+
+
+class Word(NamedTuple):
+    """`start` and `end` count code points in the document's text. `id` and `head` count words
+    in the sentence from 1; the root's head is 0. What is not known is None."""
+
+    id: int
+    text: str
+    start: int
+    end: int
+    upos: str | None = None
+    xpos: str | None = None
+    head: int | None = None
+    deprel: str | None = None
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A phrase with `children`, or a tag with its `word`. Labels and words are not escaped."""
+
+    label: str
+    children: tuple["Tree", ...] = ()
+    word: str | None = None
+
+    def walk(self) -> Iterator[tuple["Tree", bool]]:
+        """Yield (node, True) on entering each node and (node, False) on leaving it.
+
+        A long sentence's tree can be deeper than Python's recursion limit.
+        """
+        pending = [(self, True)]
+        while pending:
+            node, entering = pending.pop()
+            yield node, entering
+            if entering:
+                pending.append((node, False))
+                pending.extend((child, True) for child in reversed(node.children))
+
+    def leaves(self) -> list["Tree"]:
+        """The tagged words, in order."""
+        return [node for node, entering in self.walk() if entering and node.word is not None]
+
+    def spans(self) -> list[tuple[str, int, int]]:
+        """(label, first word, last word + 1) of each phrase below this node, outermost first."""
+        spans: list[tuple[str, int, int]] = []
+        unclosed: list[int] = []
+        position = 0
+        for node, entering in self.walk():
+            if node.word is not None:
+                position += entering
+            elif entering:
+                unclosed.append(len(spans))
+                spans.append((node.label, position, position))
+            else:
+                index = unclosed.pop()
+                spans[index] = (node.label, spans[index][1], position)
+        return spans[1:]
+
+    def __str__(self) -> str:
+        parts = []
+        for node, entering in self.walk():
+            if not entering:
+                parts.append(")")
+                continue
+            parts.append(f" ({escape_brackets(node.label)}")
+            if node.word is not None:
+                # NLTK would read a backslash before the bracket as an escape.
+                parts.append(f" {escape_brackets(node.word)}" + " " * node.word.endswith("\\"))
+        return "".join(parts)[1:]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`text` is the document's text from `start` to `end`. `brackets` is the phrase tree on one
+    line, under a TOP node, with one leaf for each word."""
+
+    text: str
+    start: int
+    end: int
+    words: tuple[Word, ...]
+    brackets: str | None = None
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        if self.brackets is None:
+            return None
+        # Leaves come from `words`, since the text itself may spell "-LRB-".
+        words = iter(self.words)
+        unclosed: list[tuple[str, list[Tree]]] = [("", [])]
+        for label, leaf in re.findall(r"\(([^ ()]+)( [^()]+\))?|\)", self.brackets):
+            if leaf:
+                unclosed[-1][1].append(Tree(unescape_brackets(label), word=next(words).text))
+            elif label:
+                unclosed.append((unescape_brackets(label), []))
+            else:
+                label, children = unclosed.pop()
+                unclosed[-1][1].append(Tree(label, tuple(children)))
+        return unclosed[0][1][0]
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    sentences: tuple[Sentence, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `zhparse parse --format json` prints."""
+        fields = Word._fields[1:]
+        return {
+            "text": self.text,
+            "sentences": [
+                {
+                    "start": sentence.start,
+                    "end": sentence.end,
+                    "tree": sentence.brackets,
+                    "words": [dict(zip(fields, word[1:], strict=True)) for word in sentence.words],
+                }
+                for sentence in self.sentences
+            ],
+        }

@@ -1,0 +1,74 @@
+"""Reading text files, and replacing files and folders whole."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from keras_zhparse.errors import ZhparseError
+
+STANDARD_INPUT = "-"
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def read_lines(path: str | os.PathLike[str], encoding: str = "utf-8") -> Iterator[str]:
+    """Yield lines without their endings or a byte-order mark. `.gz` files are unpacked."""
+    name = "standard input" if path == STANDARD_INPUT else str(path)
+    number = 0
+    try:
+        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        # Escaping bad bytes, not raising on them, lets the message name their line.
+        with io.TextIOWrapper(_open_bytes(path), codec, errors="surrogateescape") as stream:
+            for line in stream:
+                if SURROGATE.search(line):
+                    raise UnicodeError
+                number += 1
+                yield line.removesuffix("\n")
+    except UnicodeError:
+        raise ZhparseError(
+            f"{name}, line {number + 1}: not valid {encoding}. Name the file's encoding, "
+            "such as --encoding gb18030, --encoding big5 or --encoding utf-16."
+        ) from None
+    except LookupError:
+        raise ZhparseError(f"unknown encoding {encoding!r}; try utf-8, gb18030 or big5") from None
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ZhparseError(f"cannot read {name}: {reason}") from None
+
+
+def _open_bytes(path: str | os.PathLike[str]) -> IO[bytes]:
+    if path == STANDARD_INPUT:
+        return open(sys.stdin.fileno(), "rb", closefd=False)
+    if Path(path).suffix == ".gz":
+        return gzip.open(path)  # type: ignore[return-value]
+    return Path(path).open("rb")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only if the block succeeds.
+
+    The scratch may become a file, or a folder if `path` does not exist yet.
+    """
+    if path.exists() and not path.is_file() and not path.is_dir():
+        yield path  # a device or a pipe has no contents to protect
+        return
+    path = path.resolve()
+    scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    try:
+        yield scratch
+        if path.is_file():
+            shutil.copymode(path, scratch)
+        scratch.replace(path)
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        scratch.unlink(missing_ok=True)
