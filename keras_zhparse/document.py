@@ -152,3 +152,9 @@ class Document:
                 for sentence in self.sentences
             ],
         }
+
+    def to_conllu(self, first_id: int = 1) -> str:
+        """The text that `--format conllu` prints, with sentences numbered from `first_id`."""
+        from keras_zhparse import interchange
+
+        return interchange.to_conllu(self, first_id)
