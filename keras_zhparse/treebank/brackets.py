@@ -1,0 +1,122 @@
+"""Penn-style bracketed trees, with or without the LDC's markup around them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from keras_zhparse.document import SPACING, TOP, Sentence, Tree, unescape_brackets
+from keras_zhparse.treebank.head_rules import heads_by_rule
+from keras_zhparse.treebank.sentences import MalformedLine, check_depth, sentence_from_tree
+
+_TOKEN = re.compile(f"[()]|[^(){SPACING}]+")
+_MARKUP = re.compile(r"(<[^<>]*>\s*)+")
+_PHRASE_OPENING = re.compile(r"\(\s*([^\s()]*\s*\(|$)")
+_CATEGORY = re.compile(r"\w[^-=]*")
+_OUTER_LABELS = ("", TOP, "ROOT")
+_TRACE = "-NONE-"
+
+
+@dataclass
+class _OpenBracket:
+    line: int
+    label: str = ""
+    word: str | None = None
+    children: list[Tree] = field(default_factory=list)
+    # Differs from `bool(children)` once a trace has been dropped.
+    holds_brackets: bool = False
+
+
+def read_brackets(lines: Sequence[str]) -> Iterator[Sentence]:
+    for tree in _trees(lines):
+        yield sentence_from_tree(tree, heads_by_rule(tree))
+
+
+def _trees(lines: Sequence[str]) -> Iterator[Tree]:
+    unclosed: list[_OpenBracket] = []
+    has_markup = False
+    for number, line in enumerate(lines, 1):
+        position = 0
+        while match := _TOKEN.search(line, position):
+            token, position = match[0], match.end()
+            if token == "(":
+                if unclosed:
+                    _note_child(unclosed[-1])
+                unclosed.append(_OpenBracket(number))
+                check_depth(len(unclosed), unclosed[0].line)
+            elif token == ")":
+                if not unclosed:
+                    raise MalformedLine(number, "unbalanced brackets: this ')' closes nothing")
+                nodes = _close(unclosed)
+                if unclosed:
+                    unclosed[-1].children.extend(nodes)
+                elif nodes:
+                    yield Tree(TOP, tuple(nodes))
+            elif unclosed:
+                _add_text(unclosed, token, number)
+            # From here on we are outside a tree, the only place where "<" opens markup.
+            elif token.startswith("<"):
+                has_markup = True
+                markup = _MARKUP.match(line, match.start())
+                if not markup or not _PHRASE_OPENING.match(line, markup.end()):
+                    break
+                position = markup.end()
+            elif token.startswith("#") or (has_markup and not _PHRASE_OPENING.search(line)):
+                break
+            else:
+                raise MalformedLine(number, f"{token[:30]!r} is outside any tree; is a '(' lost?")
+    if unclosed:
+        raise MalformedLine(unclosed[0].line, "unbalanced brackets: this tree is never closed")
+
+
+def _note_child(parent: _OpenBracket) -> None:
+    if parent.word is not None:
+        raise MalformedLine(
+            parent.line, f"unbalanced brackets: no ')' after the word {parent.word!r}"
+        )
+    parent.holds_brackets = True
+
+
+def _add_text(unclosed: list[_OpenBracket], token: str, number: int) -> None:
+    bracket = unclosed[-1]
+    if bracket.holds_brackets and token.startswith("<"):
+        raise MalformedLine(
+            unclosed[0].line, f"unbalanced brackets: this tree is still open at line {number}"
+        )
+    if bracket.holds_brackets or bracket.word is not None:
+        raise MalformedLine(number, f"{token!r} has no tag; write each word as (TAG word)")
+    if bracket.label:
+        bracket.word = token
+    else:
+        bracket.label = token
+
+
+def _close(unclosed: list[_OpenBracket]) -> list[Tree]:
+    """What the innermost bracket gives its parent: nothing, if it held only traces."""
+    bracket = unclosed.pop()
+    if bracket.word is not None:
+        if bracket.label.startswith(_TRACE):
+            return []
+        return [Tree(_category(bracket.label), word=unescape_brackets(bracket.word))]
+    if not bracket.holds_brackets:
+        raise MalformedLine(
+            bracket.line,
+            f"({bracket.label}) lacks a tag or a word; write each word as (TAG word), "
+            "and a bracket within a word as -LRB- or -RRB-",
+        )
+    if bracket.label not in _OUTER_LABELS:
+        children = tuple(bracket.children)
+        return [Tree(_category(bracket.label), children)] if children else []
+    if any(outer.children or outer.label not in _OUTER_LABELS for outer in unclosed):
+        raise MalformedLine(
+            unclosed[0].line,
+            f"unbalanced brackets: this tree is still open where line {bracket.line} begins "
+            "another, or a phrase there has no label",
+        )
+    return bracket.children
+
+
+def _category(label: str) -> str:
+    """Drop function tags and indices, but keep tags that are punctuation, such as `--`."""
+    label = unescape_brackets(label)
+    category = _CATEGORY.match(label)
+    return category[0] if category else label

@@ -1,0 +1,144 @@
+"""CoNLL-U, and CoNLL-X with ten columns or eight."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from keras_zhparse.document import SPACING, Sentence, Word, without_spacing
+from keras_zhparse.treebank.sentences import MalformedLine, running_text, sentence_from_words
+
+_TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
+_RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+_EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
+_HEAD = re.compile(r"[0-9]{1,9}|_")
+_NO_SPACE = "SpaceAfter=No"
+
+
+@dataclass
+class _Block:
+    """The rows of one sentence."""
+
+    text: str = ""
+    words: list[Word] = field(default_factory=list)
+    line_numbers: list[int] = field(default_factory=list)
+    no_space_after: set[int] = field(default_factory=set)
+
+
+def read_conll(lines: Sequence[str]) -> Iterator[Sentence]:
+    blocks = list(_blocks(lines))
+    has_heads = any(word.head is not None for block in blocks for word in block.words)
+    # In a file that never records spacing, a space after every word would give the words away.
+    records_spacing = any(block.no_space_after for block in blocks)
+    for block in blocks:
+        if has_heads:
+            _check_tree(block)
+        yield sentence_from_words(_text(block, records_spacing), _with_named_root(block.words))
+
+
+def _blocks(lines: Sequence[str]) -> Iterator[_Block]:
+    block = _Block()
+    for number, line in enumerate([*lines, ""], 1):
+        line = line.strip(SPACING)
+        if not line:
+            if block.words:
+                yield block
+                block = _Block()
+        elif not line.startswith("#"):
+            _add_row(block, line, number)
+        elif comment := _TEXT_COMMENT.match(line):
+            block.text = comment[1].strip(SPACING)
+
+
+def _add_row(block: _Block, line: str, number: int) -> None:
+    columns = [column.strip(SPACING) for column in line.split("\t" if "\t" in line else None)]
+    if len(columns) not in (8, 10):
+        raise MalformedLine(number, f"expected 10 or 8 tab-separated columns, not {len(columns)}")
+    identifier, form, _, upos, xpos, _, head, deprel = columns[:8]
+    no_space = len(columns) == 10 and _NO_SPACE in columns[9].split("|")
+    word_id = len(block.words) + 1
+    if _EMPTY_NODE.fullmatch(identifier):
+        return
+    if token_range := _RANGE.fullmatch(identifier):
+        first, last = map(int, token_range.groups())
+        if first != word_id or not first < last < first + 100:
+            raise MalformedLine(number, f"the range {identifier} does not cover the next words")
+        block.no_space_after.update(range(first, last + no_space))
+        return
+    if identifier != str(word_id):
+        raise MalformedLine(
+            number,
+            f"expected word number {word_id}, not {identifier!r}. "
+            "Words count from 1, and a blank line ends each sentence.",
+        )
+    if not form:
+        raise MalformedLine(number, "the word is empty, or only spacing")
+    if not _HEAD.fullmatch(head):
+        raise MalformedLine(number, f"the head {head!r} is not a word's number, or 0 for the root")
+    head_id = None if head == "_" else int(head)
+    block.words.append(
+        Word(word_id, form, 0, 0, _given(upos), _given(xpos), head_id, _given(deprel))
+    )
+    block.line_numbers.append(number)
+    if no_space:
+        block.no_space_after.add(word_id)
+
+
+def _given(column: str) -> str | None:
+    return None if column in ("_", "") else column
+
+
+def _check_tree(block: _Block) -> None:
+    heads: dict[int, int] = {}
+    root = None
+    for word, number in zip(block.words, block.line_numbers, strict=True):
+        if word.head is None:
+            raise MalformedLine(number, "this word has no head, but others in the file do")
+        if word.head > len(block.words):
+            raise MalformedLine(
+                number, f"head {word.head} is out of range: the last word is {len(block.words)}"
+            )
+        if word.head == 0:
+            if root is not None:
+                raise MalformedLine(
+                    number, f"several roots: words {root} and {word.id} both have head 0"
+                )
+            root = word.id
+        heads[word.id] = word.head
+    reaches_root = {0}
+    for current in heads:
+        path = set()
+        while current not in reaches_root:
+            if current in path:
+                raise MalformedLine(
+                    block.line_numbers[current - 1],
+                    f"the heads form a cycle: word {current} is its own ancestor",
+                )
+            path.add(current)
+            current = heads[current]
+        reaches_root |= path
+
+
+def _with_named_root(words: list[Word]) -> list[Word]:
+    if all(word.deprel is None for word in words):
+        return words
+    return [word._replace(deprel="root") if word.head == 0 else word for word in words]
+
+
+def _text(block: _Block, records_spacing: bool) -> str:
+    forms = [word.text for word in block.words]
+    if _spells(block.text, forms):
+        return block.text
+    if not records_spacing:
+        return running_text(forms)
+    spaced = (word.text + " " * (word.id not in block.no_space_after) for word in block.words)
+    return "".join(spaced).removesuffix(" ")
+
+
+def _spells(text: str, forms: Sequence[str]) -> bool:
+    """Whether `text` is the words in order, with nothing but spacing around them."""
+    for form in forms:
+        text = text.lstrip(SPACING)
+        if not text.startswith(form):
+            return False
+        text = text[len(form) :]
+    return not without_spacing(text)

@@ -1,0 +1,65 @@
+"""What the readers share: their error, and the step from bare words to a Sentence."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from keras_zhparse.document import Sentence, Tree, Word
+
+# Room for a phrase chain of several labels over each character of the longest sentence.
+MAX_DEPTH = 4000
+_LATIN_OR_DIGIT = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ɏ０-９Ａ-Ｚａ-ｚ]")
+
+
+class MalformedLine(Exception):
+    """A reader's complaint, which lacks only the file's name."""
+
+    def __init__(self, number: int, cause: str) -> None:
+        super().__init__(f"line {number}: {cause}")
+
+
+def check_depth(depth: int, number: int) -> None:
+    if depth > MAX_DEPTH:
+        raise MalformedLine(
+            number,
+            f"the tree is nested deeper than the limit of {MAX_DEPTH} levels. "
+            "Look for missing closing brackets, or split the sentence.",
+        )
+
+
+def running_text(forms: Sequence[str]) -> str:
+    """Join words as Chinese is written, so that the text does not give their boundaries away."""
+    parts = [forms[0]]
+    for left, right in pairwise(forms):
+        would_merge = _LATIN_OR_DIGIT.match(left[-1]) and _LATIN_OR_DIGIT.match(right[0])
+        parts.append(f" {right}" if would_merge else right)
+    return "".join(parts)
+
+
+def sentence_from_words(text: str, words: Sequence[Word], brackets: str | None = None) -> Sentence:
+    """Set each word's offsets. Only spacing may lie between the words in `text`."""
+    placed = []
+    end = 0
+    for word in words:
+        start = text.index(word.text, end)
+        end = start + len(word.text)
+        placed.append(word._replace(start=start, end=end))
+    return Sentence(text, 0, len(text), tuple(placed), brackets)
+
+
+def sentence_from_tree(
+    tree: Tree, heads: Sequence[int], relations: Sequence[str] | None = None
+) -> Sentence:
+    words = [
+        Word(
+            index + 1,
+            leaf.word or "",
+            start=0,
+            end=0,
+            xpos=leaf.label,
+            head=heads[index],
+            deprel=relations[index] if relations else None,
+        )
+        for index, leaf in enumerate(tree.leaves())
+    ]
+    return sentence_from_words(running_text([word.text for word in words]), words, str(tree))
