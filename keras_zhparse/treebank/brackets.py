@@ -60,12 +60,17 @@ def _trees(lines: Sequence[str]) -> Iterator[Tree]:
                 if not markup or not _PHRASE_OPENING.match(line, markup.end()):
                     break
                 position = markup.end()
-            elif token.startswith("#") or (has_markup and not _PHRASE_OPENING.search(line)):
+            elif token.startswith("#") or (has_markup and _is_prose(line)):
                 break
             else:
                 raise MalformedLine(number, f"{token[:30]!r} is outside any tree; is a '(' lost?")
     if unclosed:
         raise MalformedLine(unclosed[0].line, "unbalanced brackets: this tree is never closed")
+
+
+def _is_prose(line: str) -> bool:
+    """Whether this can be a header's text, and not the remains of a damaged tree."""
+    return line.count("(") == line.count(")") and not _PHRASE_OPENING.search(line)
 
 
 def _note_child(parent: _OpenBracket) -> None:

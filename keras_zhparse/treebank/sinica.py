@@ -26,6 +26,10 @@ def read_sinica(lines: Sequence[str]) -> Iterator[Sentence]:
         body = without_spacing(line[identifier.end() :] if identifier else line)
         if identifier or (body and not body.startswith("#")):
             yield _sentence(body, number)
+        elif body[1:2].isdigit():
+            raise MalformedLine(
+                number, "expected a number such as #4:4.[39030], a space and a tree"
+            )
 
 
 def _sentence(body: str, number: int) -> Sentence:
@@ -33,6 +37,8 @@ def _sentence(body: str, number: int) -> Sentence:
     unclosed: list[tuple[str, list[_Child]]] = []
     for match in _TOKEN.finditer(body):
         token = match[0]
+        if token.startswith("#"):
+            break
         if token.endswith("("):
             if not _label(token[:-1]):
                 raise MalformedLine(number, "a phrase has no label; expected role:LABEL(…)")
@@ -45,8 +51,6 @@ def _sentence(body: str, number: int) -> Sentence:
             if not unclosed:
                 return _with_closing_mark(phrase, body[match.end() :], arcs, number)
             unclosed[-1][1].append(phrase)
-        elif token.startswith("#"):
-            break
         elif token != "|":
             leaf = _LEAF.fullmatch(token)
             if not leaf:
