@@ -1,0 +1,1 @@
+"""Drawings of a Document: `terminal` in text, and `html` in SVG."""
