@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from keras_zhparse.errors import ZhparseError
+
 # Unicode white space, control characters, U+200B and U+FEFF lie in no word.
 SPACING = "".join(
     map(
@@ -21,6 +23,7 @@ SPACING = "".join(
 )
 _DROP_SPACING = dict.fromkeys(map(ord, SPACING))
 TOP = "TOP"
+_MISSING = "this sentence has no {tree} tree; parse it with a model and tasks that include {task!r}"
 
 
 def without_spacing(text: str) -> str:
@@ -47,6 +50,16 @@ class Word(NamedTuple):
     xpos: str | None = None
     head: int | None = None
     deprel: str | None = None
+
+
+class Phrase(NamedTuple):
+    """`start` and `end` count code points in the document's text."""
+
+    label: str
+    text: str
+    start: int
+    end: int
+    words: tuple[Word, ...]
 
 
 @dataclass(frozen=True)
@@ -131,11 +144,66 @@ class Sentence:
                 unclosed[-1][1].append(Tree(label, tuple(children)))
         return unclosed[0][1][0]
 
+    def head_of(self, word: Word) -> Word | None:
+        """The word that `word` depends on, or None for the root."""
+        self._check_has_head(word)
+        return self.words[word.head - 1] if word.head else None
+
+    def children_of(self, word: Word) -> list[Word]:
+        """The words that depend on `word`, in order."""
+        self._check_has_head(word)
+        return [child for child in self.words if child.head == word.id]
+
+    def subtree_text(self, word: Word) -> str:
+        """The text of `word` and all the words below it, with the spacing between neighbours."""
+        subtree = [word]
+        for member in subtree:
+            subtree += (child for child in self.children_of(member) if child != word)
+        ids = {member.id for member in subtree}
+        return "".join(
+            self._slice(member.start, self.words[member.id].start)
+            if member.id + 1 in ids
+            else member.text
+            for member in sorted(subtree)
+        )
+
+    def phrases(self, label: str | None = None) -> list[Phrase]:
+        """The phrases with this label, or all of them: from left to right, outermost first."""
+        phrases = []
+        for found, first, stop in self._required_tree().spans():
+            if label in (None, found):
+                words = self.words[first:stop]
+                start, end = words[0].start, words[-1].end
+                phrases.append(Phrase(found, self._slice(start, end), start, end, words))
+        return phrases
+
+    def _slice(self, start: int, end: int) -> str:
+        return self.text[start - self.start : end - self.start]
+
+    def _required_tree(self) -> Tree:
+        if self.tree is None:
+            raise ZhparseError(_MISSING.format(tree="phrase", task="con"))
+        return self.tree
+
+    def _check_has_head(self, word: Word) -> None:
+        if word not in self.words[word.id - 1 : word.id]:
+            raise ZhparseError(f"{word!r} is not in this sentence; use one of its `words`")
+        if word.head is None:
+            raise ZhparseError(_MISSING.format(tree="dependency", task="dep"))
+
 
 @dataclass(frozen=True)
 class Document:
     text: str
     sentences: tuple[Sentence, ...]
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for sentence in self.sentences for word in sentence.words)
+
+    def phrases(self, label: str | None = None) -> list[Phrase]:
+        """The phrases of every sentence with this label, or all of them."""
+        return [phrase for sentence in self.sentences for phrase in sentence.phrases(label)]
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `zhparse parse --format json` prints."""
@@ -158,3 +226,20 @@ class Document:
         from keras_zhparse import interchange
 
         return interchange.to_conllu(self, first_id)
+
+    def to_nltk(self) -> list[Any]:
+        """An `nltk.Tree` for each sentence, with words and tags unescaped. Needs NLTK."""
+        from keras_zhparse import interchange
+
+        return interchange.to_nltk([sentence._required_tree() for sentence in self.sentences])
+
+    def to_spacy(self) -> Any:
+        """A `spacy.tokens.Doc` with the same text and offsets. Needs spaCy."""
+        from keras_zhparse import interchange
+
+        return interchange.to_spacy(self)
+
+    def _repr_html_(self) -> str:
+        from keras_zhparse.display import html
+
+        return html.fragment(self)

@@ -6,8 +6,7 @@ import unicodedata
 from types import ModuleType
 from typing import Any
 
-from keras_zhparse.document import SPACING, Document, Sentence
-from keras_zhparse.errors import ZhparseError
+from keras_zhparse.document import SPACING, Document, Tree
 
 # Spacing that other tools would take for a line's end, a column's end or part of a word.
 _UNSAFE_SPACING = re.compile(
@@ -33,21 +32,90 @@ def to_conllu(document: Document, first_id: int) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def to_nltk(sentence: Sentence) -> Any:
+def to_nltk(trees: list[Tree]) -> list[Any]:
+    # Built node by node, since Tree.fromstring has a depth limit and would keep "-LRB-".
     nltk = _optional_library("nltk")
-    if sentence.tree is None:
-        raise ZhparseError(
-            "to_nltk() needs a phrase tree, and this sentence has none. "
-            "Parse with a model that predicts them, and with 'con' among the tasks."
-        )
     unclosed: list[list[Any]] = [[]]
-    for node, entering in sentence.tree.walk():
-        if entering:
-            unclosed.append([] if node.word is None else [node.word])
-        else:
-            children = unclosed.pop()
-            unclosed[-1].append(nltk.Tree(node.label, children))
-    return unclosed[0][0]
+    for tree in trees:
+        for node, entering in tree.walk():
+            if entering:
+                unclosed.append([] if node.word is None else [node.word])
+            else:
+                children = unclosed.pop()
+                unclosed[-1].append(nltk.Tree(node.label, children))
+    return unclosed[0]
+
+
+def to_spacy(document: Document) -> Any:
+    spacy = _optional_library("spacy")
+    texts, spaces, positions = _spacy_tokens(document)
+    columns: dict[str, list[Any]] = {"words": texts, "spaces": spaces}
+    words = document.words
+    if any(word.upos for word in words):
+        columns["pos"] = ["SPACE"] * len(texts)
+        for word in words:
+            known = word.upos in spacy.parts_of_speech.IDS
+            columns["pos"][positions[word.start]] = word.upos if known else "X"
+    if any(word.xpos for word in words):
+        columns["tags"] = ["_SP"] * len(texts)
+        for word in words:
+            columns["tags"][positions[word.start]] = word.xpos or ""
+    if words and all(word.head is not None for word in words):
+        columns["heads"], columns["deps"] = _spacy_arcs(document, positions, len(texts))
+    else:
+        starts = {positions[sentence.words[0].start] for sentence in document.sentences[1:]}
+        columns["sent_starts"] = [index == 0 or index in starts for index in range(len(texts))]
+    doc = spacy.tokens.Doc(_spacy_vocabulary(), **columns)
+    doc.spans["phrases"] = [
+        doc.char_span(phrase.start, phrase.end, label=phrase.label)
+        for sentence in document.sentences
+        if sentence.brackets
+        for phrase in sentence.phrases()
+    ]
+    return doc
+
+
+def _spacy_vocabulary() -> Any:
+    # Not spacy.blank("zh").vocab, which would also build a tokenizer for each document.
+    spacy = _optional_library("spacy")
+    return spacy.vocab.create_vocab("zh", spacy.util.get_lang_class("zh").Defaults)
+
+
+def _spacy_tokens(document: Document) -> tuple[list[str], list[bool], dict[int, int]]:
+    """Token texts, whether one space follows each, and each word's token by the word's start.
+
+    spaCy holds one plain space after a token; any other spacing has to be a token itself.
+    """
+    texts: list[str] = []
+    spaces: list[bool] = []
+    positions = {}
+    done = 0
+    for word in document.words:
+        if done < word.start:
+            texts.append(document.text[done : word.start])
+            spaces.append(False)
+        positions[word.start] = len(texts)
+        texts.append(word.text)
+        spaces.append(document.text.startswith(" ", word.end))
+        done = word.end + spaces[-1]
+    if done < len(document.text):
+        texts.append(document.text[done:])
+        spaces.append(False)
+    return texts, spaces, positions
+
+
+def _spacy_arcs(
+    document: Document, positions: dict[int, int], count: int
+) -> tuple[list[int], list[str]]:
+    # As in spaCy's own models, a spacing token depends on the word before it, or else after it.
+    heads = [1, *range(count - 1)]
+    relations = ["dep"] * count
+    for sentence in document.sentences:
+        for word in sentence.words:
+            head = sentence.head_of(word)
+            heads[positions[word.start]] = positions[(head or word).start]
+            relations[positions[word.start]] = (word.deprel or "dep") if head else "ROOT"
+    return heads, relations
 
 
 def _optional_library(name: str) -> ModuleType:
