@@ -122,7 +122,8 @@ class _Converter:
         openers = [i for i in before if i in self.loose and self.words[i].text in _OPENING]
         closers = [i for i in after if i in self.loose and self.words[i].text in _CLOSING]
         steps = {i: Step.ENCLOSURE for pair in zip(openers, closers, strict=False) for i in pair}
-        subject = min((i for i in before if self.relations[i] in rules.SUBJECTS), default=index)
+        earlier = [i for i in before if self.relations[i] in rules.PREDICATE_OPENERS]
+        predicate_start = min(earlier, default=index)
         verb = clause = label in ("VP", "PP")
         set_off = False
         for i in before:
@@ -130,10 +131,11 @@ class _Converter:
             if i in self.loose:
                 set_off = set_off or word.text in _PAUSES
                 continue
-            clause = clause or rules.starts_clause(relation, after_subject=subject < i)
+            in_predicate = predicate_start < i
+            clause = clause or rules.starts_clause(relation, in_predicate)
             if clause:
                 steps[i] = rules.before_verb(
-                    word, relation, phrase.label, after_subject=subject < i, set_off=set_off
+                    word, relation, phrase.label, in_predicate=in_predicate, set_off=set_off
                 )
             else:
                 flat = not set_off and phrase.is_flat() and phrase.children[0] not in self.loose

@@ -37,11 +37,12 @@ def _set_of(items: str) -> frozenset[str]:
 
 
 # Relations are named without their subtypes. Words are listed in both scripts.
-SUBJECTS = _set_of("nsubj csubj")
+_SUBJECTS = _set_of("nsubj csubj")
+PREDICATE_OPENERS = _SUBJECTS | {"aux"}
 _COMPLEMENTS = _set_of("obj iobj ccomp xcomp")
 _CLAUSE_RELATIONS = _set_of("root advcl ccomp xcomp csubj parataxis dislocated")
 _NOUN_RELATIONS = _set_of("nsubj obj iobj obl nmod amod compound appos flat")
-_VERB_DEPENDENTS = SUBJECTS | _COMPLEMENTS | _set_of("aux obl advcl")
+_VERB_DEPENDENTS = _SUBJECTS | _COMPLEMENTS | _set_of("aux obl advcl")
 _WORD_PARTS = _set_of("compound flat fixed goeswith")
 _CLASSIFIER_TAGS = _set_of("NNB M")
 _DE = _set_of("的 之")
@@ -98,11 +99,11 @@ def is_coverb(word: Word, relation: str, dependents: set[str]) -> bool:
     return relation == "advcl" and word.text in _COVERBS and dependents - {"punct"} == {"obj"}
 
 
-def starts_clause(relation: str, after_subject: bool) -> bool:
+def starts_clause(relation: str, in_predicate: bool) -> bool:
     """Whether this dependent, and all beyond it, treat a head that is no verb as a predicate."""
-    if relation == "cop" or relation in SUBJECTS:
+    if relation == "cop" or relation in _SUBJECTS:
         return True
-    return after_subject and relation in ("aux", "obl", "advcl", "mark")
+    return in_predicate and relation in ("aux", "obl", "advcl", "mark")
 
 
 def before_noun(word: Word, relation: str, label: str, flat: bool, head: Word) -> Step:
@@ -115,23 +116,26 @@ def before_noun(word: Word, relation: str, label: str, flat: bool, head: Word) -
 
 
 def before_verb(
-    word: Word, relation: str, label: str, *, after_subject: bool, set_off: bool
+    word: Word, relation: str, label: str, *, in_predicate: bool, set_off: bool
 ) -> Step:
-    """The step for any other dependent on the left. `set_off`: a comma or the like follows it."""
-    if relation in SUBJECTS:
+    """The step for any other dependent on the left.
+
+    `in_predicate`: a subject or an auxiliary comes before it. `set_off`: a comma follows it.
+    """
+    if relation in _SUBJECTS:
         return Step.SUBJECT
     if relation in ("aux", "cop") or (relation == "mark" and word.text in _VERB_LINKS):
         return Step.AUXILIARY
     if relation in ("case", "mark") and word.text in _SUBORDINATORS:
-        return Step.ADJUNCT if after_subject else Step.SUBORDINATOR
+        return Step.ADJUNCT if in_predicate else Step.SUBORDINATOR
     if relation == "case":
         return Step.WORD if word.upos == "PART" else Step.CLAUSE_PREPOSITION
     if relation in _WORD_PARTS:
         return Step.WORD
     if label in ("VP", "IP"):
-        own_clause = not after_subject and (set_off or label == "IP")
+        own_clause = not in_predicate and (set_off or label == "IP")
         return Step.CLAUSE_SERIES if own_clause else Step.VERB_SERIES
-    return Step.TOPIC if set_off and not after_subject else Step.ADJUNCT
+    return Step.TOPIC if set_off and not in_predicate else Step.ADJUNCT
 
 
 def after_head(word: Word, relation: str, label: str, *, verb: bool, clause: bool) -> Step:
