@@ -74,6 +74,10 @@ CONSTRUCTIONS = {
         "悄悄/ADV/8/advmod 地/SCONJ/6/mark:adv 走/VERB/0/root",
         "(IP (NP 2031 年 春) ， (NP 她) (VP (ADVP 悄悄 地) (VP 走)))",
     ),
+    "preposition inside 的": (
+        "对/ADP/4/case 猫/NOUN/4/nmod 的/PART/4/case 爱/NOUN/0/root",
+        "(NP (DNP (PP 对 (NP 猫)) 的) (NP 爱))",
+    ),
     "measure": ("三/NUM/2/nummod 公斤/NOUN/0/root/NNB", "(QP 三 公斤)"),
 }
 

@@ -47,7 +47,7 @@ class _Converter:
                 f"cannot derive phrases for {sentence.text[:30]!r}: its words need heads that "
                 "form one tree. Give a dependency treebank, such as a CoNLL-U file."
             )
-        self.heads = [0, *projectivise(heads)]
+        self.heads = [0, *rules.with_markers_lowered(sentence.words, projectivise(heads))]
         self.dependents = _dependents(self.heads[1:])
         self.relations = ["", *((word.deprel or "").partition(":")[0] for word in sentence.words)]
         self.loose = {

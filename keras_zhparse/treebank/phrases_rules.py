@@ -60,6 +60,20 @@ _SUBORDINATORS = _set_of(
 )
 
 
+def with_markers_lowered(words: tuple[Word, ...], heads: list[int]) -> list[int]:
+    """In 对 X 的 Y, GSD hangs both 对 and 的 on Y. Hang them on X; no arcs come to cross."""
+    lowered = list(heads)
+    for index, word in enumerate(words):
+        if word.text in _DE and word.deprel == "case" and heads[index] > index + 1:
+            sisters = [i for i in range(index) if lowered[i] == heads[index]]
+            if sisters and words[sisters[-1]].upos != "PUNCT":
+                marked = sisters.pop()
+                lowered[index] = marked + 1
+                if sisters and words[sisters[-1]].upos == "ADP":
+                    lowered[sisters[-1]] = marked + 1
+    return lowered
+
+
 def base_label(word: Word, relation: str, dependents: set[str], head_label: str) -> str:
     """The label of the smallest phrase round `word`, given its dependents' relations."""
     if word.upos in ("VERB", "AUX"):
