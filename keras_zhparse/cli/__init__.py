@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from keras_zhparse import __version__
 from keras_zhparse.errors import ZhparseError
 
-COMMANDS = ("convert", "download")
+COMMANDS = ("train", "convert", "download")
 USER_MISTAKE = 2
 KILLED_BY_SIGNAL = 128
 

@@ -1,0 +1,1 @@
+"""Search over scores: CKY and the transition system."""

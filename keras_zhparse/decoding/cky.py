@@ -1,0 +1,81 @@
+"""Batched CKY over unlabelled span scores."""
+
+import tensorflow as tf
+
+FORBIDDEN = float("-inf")
+
+
+def span_grid(length: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The starts [n, 1] and ends [n, n] of a chart's cells. Ends are clipped to the length."""
+    starts = tf.range(length)[:, None]
+    return starts, tf.minimum(starts + tf.range(1, length + 1), length)
+
+
+@tf.function(
+    input_signature=[tf.TensorSpec([None, None, None]), tf.TensorSpec([None], tf.int32)],
+    autograph=False,
+)
+def cky(scores: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The binary tree whose spans' scores have the largest sum.
+
+    `scores` is a chart [B, start, width - 1]. Returns starts and exclusive ends, [B, 2n - 1]:
+    the n leaves, then the node that splits at each gap. A row's padding is (0, 0).
+    """
+    splits = _best_splits(tf.stop_gradient(scores))
+    batch, length = tf.shape(scores)[0], tf.shape(scores)[1]
+    gaps = tf.range(1, length)[None]
+    real = gaps < lengths[:, None]
+
+    def split_of(starts: tf.Tensor, ends: tf.Tensor) -> tf.Tensor:
+        cells = starts * length + ends - starts - 1
+        return tf.where(real, starts + tf.gather(splits, cells, batch_dims=1), gaps)
+
+    def descend(starts: tf.Tensor, ends: tf.Tensor, split: tf.Tensor) -> tuple[tf.Tensor, ...]:
+        # Every gap walks down from the root at once, until it meets the node that it splits.
+        starts, ends = tf.where(split < gaps, split, starts), tf.where(split > gaps, split, ends)
+        return starts, ends, split_of(starts, ends)
+
+    starts = tf.zeros([batch, length - 1], tf.int32)
+    ends = starts + lengths[:, None]
+    starts, ends, _ = tf.while_loop(
+        lambda _starts, _ends, split: tf.reduce_any(tf.not_equal(split, gaps)),
+        descend,
+        (starts, ends, split_of(starts, ends)),
+        shape_invariants=(tf.TensorShape([None, None]),) * 3,
+    )
+    leaves = tf.range(length)[None]
+    real_leaves = leaves < lengths[:, None]
+    return (
+        tf.concat([tf.where(real_leaves, leaves, 0), tf.where(real, starts, 0)], 1),
+        tf.concat([tf.where(real_leaves, leaves + 1, 0), tf.where(real, ends, 0)], 1),
+    )
+
+
+def _best_splits(scores: tf.Tensor) -> tf.Tensor:
+    """The width of each span's best left child, as a flattened chart [B, n * n]."""
+    batch, length = tf.shape(scores)[0], tf.shape(scores)[1]
+    by_width = tf.TensorArray(tf.float32, length).unstack(tf.transpose(scores, [2, 0, 1]))
+
+    def widen(width: tf.Tensor, left: tf.Tensor, right: tf.Tensor, splits: tf.TensorArray) -> tuple:
+        # left and right are [B, start, split]: the best subtrees on either side of each split.
+        left, right = left[:, :-1], right[:, 1:]
+        candidates = left + right
+        best = tf.reduce_max(candidates, 2) + by_width.read(width - 1)[:, : length - width + 1]
+        split = tf.argmax(candidates, 2, output_type=tf.int32) + 1
+        return (
+            width + 1,
+            tf.concat([left, best[:, :, None]], 2),
+            tf.concat([best[:, :, None], right], 2),
+            splits.write(width - 1, tf.pad(split, [[0, 0], [0, width - 1]])),
+        )
+
+    leaves = scores[:, :, :1]
+    splits = tf.TensorArray(tf.int32, length).write(0, tf.zeros([batch, length], tf.int32))
+    any_shape = tf.TensorShape([None, None, None])
+    *_, splits = tf.while_loop(
+        lambda width, *_: width <= length,
+        widen,
+        (2, leaves, leaves, splits),
+        shape_invariants=(tf.TensorShape([]), any_shape, any_shape, tf.TensorShape(None)),
+    )
+    return tf.reshape(tf.transpose(splits.stack(), [1, 2, 0]), [batch, length * length])

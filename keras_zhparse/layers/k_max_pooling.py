@@ -1,0 +1,65 @@
+from itertools import accumulate
+from typing import Any
+
+import keras
+from keras import ops
+
+from keras_zhparse.layers.checks import positive
+
+ABSENT = float("-inf")
+# Up to this many surplus steps, dropping them one by one is quicker than sorting.
+_MOST_DROPS = 6
+
+
+def keep_largest(kept: list[Any], column: Any) -> list[Any]:
+    """Running k-max: append a column to the k kept, and drop the last of the smallest values."""
+    values = [*kept, column]
+    smallest, *smallest_after = reversed(list(accumulate(reversed(values), ops.minimum)))
+    return [
+        ops.where(later <= smallest, values[index], values[index + 1])
+        for index, later in enumerate(smallest_after)
+    ]
+
+
+@keras.saving.register_keras_serializable("keras_zhparse")
+class KMaxPooling(keras.layers.Layer):
+    """The k largest values of each channel, in their order (Zheng et al. 2015, equation 4).
+
+    [batch, time, channels] -> [batch, k, channels]. Among equal values the earlier wins. A row
+    with fewer than k unmasked steps is filled out with masked zeros.
+    """
+
+    def __init__(self, k: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.k = positive("k", k)
+        self.input_spec = keras.InputSpec(ndim=3)
+
+    def call(self, inputs: Any, mask: Any = None) -> Any:
+        time = inputs.shape[1]
+        if mask is None and time is not None and self.k <= time <= self.k + _MOST_DROPS:
+            columns = ops.unstack(inputs, axis=1)
+            kept = columns[: self.k]
+            for column in columns[self.k :]:
+                kept = keep_largest(kept, column)
+            return ops.stack(kept, axis=1)
+
+        if mask is not None:
+            inputs = ops.where(mask[:, :, None], inputs, ABSENT)
+        padded = ops.pad(inputs, [(0, 0), (0, self.k), (0, 0)], constant_values=ABSENT)
+        channels = ops.transpose(padded, (0, 2, 1))
+        largest, steps = ops.top_k(ops.stop_gradient(channels), self.k)
+        # Absent values go last: to the padding's final step.
+        steps = ops.sort(ops.where(largest == ABSENT, ops.shape(padded)[1] - 1, steps), axis=-1)
+        pooled = ops.transpose(ops.take_along_axis(channels, steps, axis=-1), (0, 2, 1))
+        return ops.where(pooled == ABSENT, ops.zeros_like(pooled), pooled)
+
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
+        if mask is None:
+            return None
+        return ops.arange(self.k)[None] < ops.sum(ops.cast(mask, "int32"), axis=1, keepdims=True)
+
+    def compute_output_shape(self, input_shape: tuple[Any, ...]) -> tuple[Any, ...]:
+        return input_shape[0], self.k, input_shape[2]
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"k": self.k}

@@ -1,0 +1,7 @@
+"""Stated limits on input, in code points."""
+
+# Spacing is not counted. With BERT's two marker tokens this fits its 512 positions.
+SENTENCE_LIMIT = 500
+# For one row of a SavedModel's input, spacing included.
+ROW_LIMIT = 10_000
+DICTIONARY_WORD_LIMIT = 64

@@ -1,0 +1,1 @@
+"""Encoders, heads, presets, the inference graph, saving and loading."""

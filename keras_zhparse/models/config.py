@@ -1,0 +1,174 @@
+"""A model's typed settings. A section that is None is a part that the model lacks."""
+
+import dataclasses
+import math
+import types
+import typing
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from keras_zhparse.errors import ZhparseError
+
+
+def _fraction(default: float) -> Any:
+    return field(default=default, metadata={"least": 0, "below": 1})
+
+
+def _optional_count(default: int) -> Any:
+    return field(default=default, metadata={"least": 0})
+
+
+@dataclass(frozen=True)
+class EmbeddingConfig:
+    """One space for characters and longer strings."""
+
+    size: int = 64
+    longest: int = 4  # longer strings are never looked up
+    bigrams: bool = False  # also learn frequent character pairs that are not words
+    min_count: int = 2  # for strings; a character needs only to occur
+    max_strings: int = 100_000
+    forget: float = _fraction(0.1)  # how often training treats a known string as unknown
+
+
+@dataclass(frozen=True)
+class NgramConfig:
+    """One BiLSTM for each n-gram order, up to the embedding's longest string."""
+
+    units: int = 200
+    dropout: float = _fraction(0.33)
+
+
+@dataclass(frozen=True)
+class ConvolutionConfig:
+    width: int = 160
+    dilations: tuple[int, ...] = (1, 1, 2, 1)
+    lstm_layers: int = _optional_count(0)  # BiLSTMs over characters, above the convolutions
+    dropout: float = _fraction(0.2)
+
+
+@dataclass(frozen=True)
+class BertConfig:
+    source: str = "google-bert/bert-base-chinese"  # a Hugging Face name, or a folder
+    frozen_layers: int = 8
+    tuned_layers: int = _optional_count(0)  # the layers above these are dropped
+    tuned_rate: float = 0.05  # the tuned layers' share of the learning rate
+    width: int = 384
+    dropout: float = _fraction(0.25)
+
+
+@dataclass(frozen=True)
+class KmcnnConfig:
+    windows: tuple[int, int] = (5, 3)
+    k: tuple[int, int] = (5, 3)
+    filters: int = 200
+    hidden: int = 300
+    kappa: float = 0.05
+    context: bool = False  # also show the hidden layer the characters around a span's two edges
+    dropout: float = _fraction(0.0)
+
+
+@dataclass(frozen=True)
+class TransitionConfig:
+    units: int = 200
+    tag_size: int = 32
+    hidden: int = 400
+    dropout: float = _fraction(0.33)
+
+
+@dataclass(frozen=True)
+class GraphConfig:
+    units: int = 160
+    layers: int = 2
+    arc_size: int = 128
+    label_size: int = 128
+    dropout: float = _fraction(0.25)
+
+
+@dataclass(frozen=True)
+class SpanConfig:
+    size: int = 96
+    loss_weight: float = 0.3
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    optimizer: Literal["adam", "sgd"] = "adam"
+    learning_rate: float = 0.002
+    decay: bool = True  # warm up, then fall linearly to the last epoch
+    l2: float = 0.0
+    clip_norm: float = 5.0  # 0 turns clipping off
+    average_epochs: float = 0.0  # the reach of a moving average of the weights; 0 for none
+    batch_characters: int = 1000
+    max_epochs: int = 30
+    patience: int = 8
+    gold_repeats: int = 3  # passes over the treebank in an epoch that has model-labelled trees
+    vary_endings: float = _fraction(0.0)  # how often a final mark is dropped or made half-width
+
+
+@dataclass(frozen=True)
+class Config:
+    preset: str
+    embedding: EmbeddingConfig = EmbeddingConfig()
+    training: TrainingConfig = TrainingConfig()
+    # At most one encoder; with none, a character's vector is its embedding.
+    ngrams: NgramConfig | None = None
+    convolutions: ConvolutionConfig | None = None
+    bert: BertConfig | None = None
+    # Exactly one head that finds words.
+    kmcnn: KmcnnConfig | None = None
+    transitions: TransitionConfig | None = None
+    graph: GraphConfig | None = None
+    # A head that brackets the words of `transitions` or `graph`.
+    spans: SpanConfig | None = None
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.ngrams, self.convolutions, self.bert))) > 1:
+            raise ZhparseError("keep one of ngrams, convolutions and bert; set the others to null")
+        if sum(map(bool, (self.kmcnn, self.transitions, self.graph))) != 1:
+            raise ZhparseError("keep one of kmcnn, transitions and graph; set the others to null")
+        if self.kmcnn and self.spans:
+            raise ZhparseError("kmcnn builds its own phrase tree; set spans to null")
+
+
+Section = TypeVar("Section")
+
+
+def override(base: Section, changes: Any, prefix: str = "") -> Section:
+    """`base` with the values of a nested JSON object, each checked against its field."""
+    if not isinstance(changes, dict):
+        raise ZhparseError(f"{prefix[:-1] or 'the configuration'} must be a JSON object")
+    fields = {each.name: each for each in dataclasses.fields(base)}  # type: ignore[arg-type]
+    updates = {}
+    for name, value in changes.items():
+        if name not in fields:
+            raise ZhparseError(f"unknown setting {prefix}{name}; choose from {', '.join(fields)}")
+        kind: Any = fields[name].type
+        optional = isinstance(kind, types.UnionType)
+        kind = typing.get_args(kind)[0] if optional else kind
+        if optional and value is None:
+            updates[name] = None
+        elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
+            updates[name] = override(getattr(base, name) or kind(), value, f"{prefix}{name}.")
+        elif _fits(value, kind, **fields[name].metadata):
+            updates[name] = tuple(value) if isinstance(value, list) else value
+        else:
+            example = getattr(base, name)
+            raise ZhparseError(f"{prefix}{name} cannot be {value!r}; the preset has {example!r}")
+    return dataclasses.replace(base, **updates)  # type: ignore[type-var]
+
+
+def _fits(value: Any, kind: Any, least: float | None = None, below: float = math.inf) -> bool:
+    options = typing.get_args(kind)
+    if typing.get_origin(kind) is Literal:
+        return value in options
+    if typing.get_origin(kind) is tuple:
+        return (
+            isinstance(value, list | tuple)
+            and (... in options or len(value) == len(options))
+            and all(_fits(item, options[0]) for item in value)
+        )
+    if kind is int:
+        return type(value) is int and value >= (1 if least is None else least)
+    if kind is float:
+        return type(value) in (int, float) and 0 <= value < below
+    return type(value) is kind

@@ -1,0 +1,126 @@
+"""What encoders and heads take and give. B rows, n characters, W words, P phrases."""
+
+from typing import NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from keras_zhparse.labels import Labels
+from keras_zhparse.models.embedding import Substrings
+
+IMPOSSIBLE = -1e9
+UNLABELLED = -1
+
+
+class Batch(NamedTuple):
+    characters: tf.Tensor  # [B, n] folded code points, padded with zeros
+    lengths: tf.Tensor  # [B]
+    gaps: tf.Tensor  # [B, n] the constraint after each character
+    tag_names: tf.Tensor  # [B, n] the dictionary's tag for the word that starts here
+
+    @property
+    def mask(self) -> tf.Tensor:
+        return self.characters > 0
+
+
+class Features(NamedTuple):
+    vectors: tf.Tensor  # [B, n, width]
+    substrings: Substrings
+
+
+class Words(NamedTuple):
+    ends: tf.Tensor  # [B, W] exclusive, in characters, padded with zeros
+    tags: tf.Tensor
+    heads: tf.Tensor  # from 1, with 0 for the root; or UNLABELLED
+    relations: tf.Tensor
+
+    @property
+    def mask(self) -> tf.Tensor:
+        return self.ends > 0
+
+    @property
+    def counts(self) -> tf.Tensor:
+        return tf.reduce_sum(tf.cast(self.mask, tf.int32), 1)
+
+    @property
+    def starts(self) -> tf.Tensor:
+        return starts_of(self.ends)
+
+
+class Phrases(NamedTuple):
+    starts: tf.Tensor  # [B, P] in characters
+    ends: tf.Tensor
+    labels: tf.Tensor  # NO_PHRASE for padding, and for nodes that are no phrase
+
+
+class Gold(NamedTuple):
+    words: Words
+    phrases: Phrases  # each node that every correct binarisation has; padding is (0, 0)
+    steps: tf.Tensor  # [B, T, 8] the oracle's Steps; padding is zeros
+
+
+class Analysis(NamedTuple):
+    """What the heads so far have found."""
+
+    words: Words
+    phrases: Phrases | None = None
+    word_vectors: tf.Tensor | None = None  # [B, W, width], for a later head
+
+
+class Head(keras.layers.Layer):
+    finds_arcs = False
+    finds_phrases = False
+
+    def loss(
+        self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
+    ) -> tuple[dict[str, tf.Tensor], Analysis]:
+        """Named losses, each [B], and the gold analysis as a later head should see it."""
+        raise NotImplementedError
+
+    def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
+        raise NotImplementedError
+
+
+def starts_of(ends: tf.Tensor) -> tf.Tensor:
+    return tf.where(ends > 0, tf.pad(ends, [[0, 0], [1, 0]])[:, :-1], 0)
+
+
+def pick(values: tf.Tensor, positions: tf.Tensor) -> tf.Tensor:
+    """Each row's own `positions` [B, ...] out of `values` [B, n, ...]."""
+    batch, length = tf.shape(values)[0], tf.shape(values)[1]
+    rows = tf.reshape(tf.range(batch) * length, [-1] + [1] * (positions.shape.rank - 1))
+    flat = tf.reshape(values, [-1, *values.shape[2:]])
+    return tf.gather(flat, rows + positions)
+
+
+def word_ends(is_last: tf.Tensor) -> tf.Tensor:
+    """bool [B, n], true on each word's last character -> Words.ends."""
+    seen = tf.cumsum(tf.cast(is_last, tf.int32), 1)
+    counts = seen[:, -1:]
+    numbers = tf.range(tf.reduce_max(counts))[None] + tf.ones_like(counts)
+    return tf.where(numbers <= counts, tf.searchsorted(seen, numbers) + 1, 0)
+
+
+def best_tags(logits: tf.Tensor, tag_names: tf.Tensor, labels: Labels) -> tf.Tensor:
+    """The best tag pair among those that have the name that the dictionary asks for."""
+    allowed = [[True] * len(labels.tags)]
+    allowed += [[name in pair for pair in labels.tags] for name in labels.tag_names]
+    penalties = np.where(allowed, 0, IMPOSSIBLE).astype(np.float32)
+    return best(logits + tf.gather(penalties, tag_names))
+
+
+def best(logits: tf.Tensor) -> tf.Tensor:
+    return tf.argmax(logits, -1, output_type=tf.int32)
+
+
+def cross_entropy(logits: tf.Tensor, labels: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    """[B, T, classes] -> [B], summed over the labelled steps within `mask`."""
+    counted = mask & (labels >= 0)
+    losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.where(counted, labels, 0), logits)
+    return tf.reduce_sum(tf.where(counted, losses, 0.0), 1)
+
+
+def time_dropout(rate: float) -> keras.layers.Dropout:
+    """Dropout on [B, T, width] that drops the same channels at every step."""
+    return keras.layers.Dropout(rate, noise_shape=(None, 1, None))

@@ -1,0 +1,1 @@
+"""An encoder has `width`, and `encode`, which gives each character a vector."""

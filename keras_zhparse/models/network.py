@@ -1,0 +1,134 @@
+"""One Keras model: the embedding, an encoder and its heads."""
+
+import dataclasses
+import json
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+import keras
+import tensorflow as tf
+
+from keras_zhparse.labels import Labels
+from keras_zhparse.models.config import Config, GraphConfig, override
+from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head
+from keras_zhparse.models.embedding import StringEmbedding
+from keras_zhparse.models.encoders.convolutions import ConvolutionEncoder
+from keras_zhparse.models.encoders.ngrams import NgramEncoder
+from keras_zhparse.models.heads.graph import GraphHead
+from keras_zhparse.models.heads.kmcnn import KmcnnHead
+from keras_zhparse.models.heads.spans import SpanHead
+from keras_zhparse.models.heads.transitions import TransitionHead
+
+if TYPE_CHECKING:
+    from keras_zhparse.models.encoders.bert import BertShape
+
+DEPENDENCIES, CONSTITUENTS = TASKS = ("dep", "con")
+
+
+@keras.saving.register_keras_serializable("keras_zhparse")
+class Network(keras.Model):
+    """A saved model finds its weights by the names of attributes here and in the parts."""
+
+    def __init__(
+        self,
+        settings: Config,
+        labels: Labels,
+        strings: Sequence[str],
+        bert_shape: "BertShape | None" = None,
+    ) -> None:
+        super().__init__()
+        self.settings, self.labels, self.bert_shape = settings, labels, bert_shape
+        # One string, because Keras and TensorFlow would track a list item by item.
+        self._strings = " ".join(strings)
+        self.embedding = StringEmbedding(settings.embedding, strings)
+        self.encoder = self._make_encoder(strings)
+        self.width = self.encoder.width if self.encoder else settings.embedding.size
+        self.heads = self._make_heads()
+        self.built = True
+
+    @property
+    def strings(self) -> list[str]:
+        return self._strings.split(" ")
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        arcs = any(head.finds_arcs for head in self.heads)
+        phrases = any(head.finds_phrases for head in self.heads)
+        return (DEPENDENCIES,) * arcs + (CONSTITUENTS,) * phrases
+
+    def _make_encoder(self, strings: Sequence[str]) -> Any:
+        settings = self.settings
+        if settings.ngrams:
+            return NgramEncoder(settings.ngrams, settings.embedding)
+        if settings.convolutions:
+            return ConvolutionEncoder(settings.convolutions, settings.embedding, strings)
+        if settings.bert and self.bert_shape:
+            from keras_zhparse.models.encoders.bert import BertEncoder
+
+            return BertEncoder(settings.bert, self.bert_shape)
+        return None
+
+    def _make_heads(self) -> list[Head]:
+        settings, labels, word_size = self.settings, self.labels, self.settings.embedding.size
+        if settings.kmcnn:
+            return [KmcnnHead(settings.kmcnn, labels, self.width)]
+        first = (
+            TransitionHead(settings.transitions, labels, self.width, word_size)
+            if settings.transitions
+            else GraphHead(settings.graph or GraphConfig(), labels, self.width, word_size)
+        )
+        if settings.spans:
+            return [first, SpanHead(settings.spans, labels, first.word_width)]
+        return [first]
+
+    def features(
+        self, batch: Batch, training: bool = False, cached: tf.Tensor | None = None
+    ) -> Features:
+        """`cached` is the output of an encoder's frozen layers, if it has any."""
+        substrings = self.embedding.substrings(batch.characters, training)
+        if self.encoder is None:
+            return Features(substrings.characters, substrings)
+        extra = () if cached is None else (cached,)
+        return Features(self.encoder.encode(batch, substrings, training, *extra), substrings)
+
+    def sentence_losses(
+        self, batch: Batch, gold: Gold, training: bool = True, cached: tf.Tensor | None = None
+    ) -> dict[str, tf.Tensor]:
+        features = self.features(batch, training, cached)
+        losses: dict[str, tf.Tensor] = {}
+        found = None
+        for head in self.heads:
+            own, found = head.loss(features, batch, gold, found, training)
+            losses |= own
+        return losses
+
+    def decode(
+        self, batch: Batch, tasks: Collection[str] = TASKS, cached: tf.Tensor | None = None
+    ) -> Analysis:
+        features = self.features(batch, cached=cached)
+        found = self.heads[0].decode(features, batch, None)
+        if CONSTITUENTS not in tasks:
+            return found._replace(phrases=None)
+        for head in self.heads[1:]:
+            found = head.decode(features, batch, found)
+        return found
+
+    def get_config(self) -> dict[str, Any]:
+        config = {
+            "settings": dataclasses.asdict(self.settings),
+            "labels": dataclasses.asdict(self.labels),
+            "strings": self._strings,
+            "bert_shape": self.bert_shape and dataclasses.asdict(self.bert_shape),
+        }
+        return json.loads(json.dumps(config))  # lists, where Keras would wrap each tuple
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "Network":
+        bert_shape = None
+        if config["bert_shape"]:
+            from keras_zhparse.models.encoders.bert import BertShape
+
+            bert_shape = BertShape(**config["bert_shape"])
+        settings = override(Config("", graph=GraphConfig()), config["settings"])
+        labels = Labels.from_dict(config["labels"])
+        return cls(settings, labels, config["strings"].split(" "), bert_shape)

@@ -1,0 +1,79 @@
+"""A model folder: `model.json` names the format, and `model.keras` holds all the rest."""
+
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from keras_zhparse import __version__
+from keras_zhparse.errors import ZhparseError
+from keras_zhparse.files import replacing
+
+if TYPE_CHECKING:
+    from keras_zhparse.models.network import Network
+
+FORMAT_VERSION = 1
+MANIFEST = "model.json"
+WEIGHTS = "model.keras"
+BUNDLED = Path(__file__).parents[1] / "pretrained"
+_DAMAGE = (ValueError, KeyError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error)
+
+
+def save_network(network: "Network", folder: Path, dev_scores: dict[str, float]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(folder / WEIGHTS) as scratch:
+        network.save(scratch)
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "written_by": f"keras_zhparse {__version__}",
+        "preset": network.settings.preset,
+        "dev_scores": dev_scores,
+    }
+    with replacing(folder / MANIFEST) as scratch:
+        scratch.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+
+
+def load_network(folder: Path) -> "Network":
+    """Only JSON and HDF5 arrays are read: nothing that the files name is imported or run."""
+    config = _read_config(folder)
+    from keras_zhparse.models.network import Network
+
+    try:
+        network = Network.from_config(config)
+        network.load_weights(folder / WEIGHTS)
+    except ZhparseError:
+        raise
+    except _DAMAGE as error:
+        raise _damaged(folder / WEIGHTS, error) from None
+    return network
+
+
+def _read_config(folder: Path) -> dict[str, Any]:
+    for name in (MANIFEST, WEIGHTS):
+        if not (folder / name).is_file():
+            missing = f"{name} is missing" if folder.is_dir() else "the folder is missing"
+            raise ZhparseError(
+                f"no model at {folder}: {missing}. Name the --out folder of `zhparse train`."
+            )
+    try:
+        version = int(json.loads((folder / MANIFEST).read_bytes())["format_version"])
+    except _DAMAGE as error:
+        raise _damaged(folder / MANIFEST, error) from None
+    if version > FORMAT_VERSION:
+        raise ZhparseError(
+            f"the model at {folder} has format version {version}, newer than the "
+            f"{FORMAT_VERSION} that this release reads. Upgrade keras_zhparse."
+        )
+    try:
+        with zipfile.ZipFile(folder / WEIGHTS) as archive:
+            if member := archive.testzip():
+                raise zipfile.BadZipFile(f"wrong checksum for {member}")
+            return json.loads(archive.read("config.json"))["config"]
+    except _DAMAGE as error:
+        raise _damaged(folder / WEIGHTS, error) from None
+
+
+def _damaged(path: Path, error: Exception) -> ZhparseError:
+    reason = str(error).partition("\n")[0][:200]
+    return ZhparseError(f"{path} is truncated or damaged ({reason}). Copy or train it again.")

@@ -1,0 +1,45 @@
+"""Looking up every substring of a text at once, with integers alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from keras_zhparse.text.folding import code_points_of
+
+# A string's key is its code points as digits in this base, wrapping at 64 bits.
+_BASE = 0x110005
+UNKNOWN = 0
+
+
+class Lexicon:
+    """Numbers distinct folded strings from 1, in the order given."""
+
+    def __init__(self, strings: Sequence[str]) -> None:
+        lengths = np.array([len(string) for string in strings], np.int64)
+        starts = np.cumsum(lengths) - lengths
+        code_points = code_points_of("".join(strings))
+        self.longest = int(lengths.max(initial=1))
+        keys = np.zeros(len(strings), np.int64)
+        for offset in range(self.longest):
+            live = lengths > offset
+            keys[live] = keys[live] * _BASE + code_points[starts[live] + offset]
+        order = np.argsort(keys)
+        # The last key stops every search.
+        self._keys = np.append(keys[order], np.iinfo(np.int64).max)
+        self._ids = np.append(order + 1, UNKNOWN).astype(np.int32)
+
+    def substring_ids(self, characters: tf.Tensor) -> tf.Tensor:
+        """[B, n], padded with zeros -> [B, n, longest]: the string of each start and length."""
+        length = tf.shape(characters)[1]
+        padded = tf.pad(tf.cast(characters, tf.int64), [[0, 0], [0, self.longest - 1]])
+        keys = [padded[:, :length]]
+        for offset in range(1, self.longest):
+            keys.append(keys[-1] * _BASE + padded[:, offset : offset + length])
+        stacked = tf.stack(keys, -1)
+        wanted = tf.reshape(stacked, [-1])
+        known = tf.constant(self._keys)
+        nearest = tf.searchsorted(known, wanted)
+        found = tf.equal(tf.gather(known, nearest), wanted)
+        ids = tf.where(found, tf.gather(self._ids, nearest), UNKNOWN)
+        return tf.reshape(ids, tf.shape(stacked))
