@@ -10,15 +10,15 @@ from keras_zhparse.document import Document, Sentence, Word
 class Columns(NamedTuple):
     """One entry for each word, then one for each sentence, in the order of the texts."""
 
-    starts: Sequence[int]
-    ends: Sequence[int]
-    upos: Sequence[bytes]
-    xpos: Sequence[bytes]
-    heads: Sequence[int]
-    deprels: Sequence[bytes]
-    sentence_rows: Sequence[int]
-    sentence_sizes: Sequence[int]
-    trees: Sequence[bytes]
+    starts: list[int]
+    ends: list[int]
+    upos: list[bytes]
+    xpos: list[bytes]
+    heads: list[int]
+    deprels: list[bytes]
+    sentence_rows: list[int]
+    sentence_sizes: list[int]
+    trees: list[bytes]
 
 
 def assemble(texts: Sequence[str], columns: Columns) -> list[Document]:
@@ -46,6 +46,6 @@ def assemble(texts: Sequence[str], columns: Columns) -> list[Document]:
     return [Document(text, tuple(own)) for text, own in zip(texts, sentences, strict=True)]
 
 
-def _names(values: Sequence[bytes]) -> Iterable[str | None]:
+def _names(values: list[bytes]) -> Iterable[str | None]:
     decoded = {value: value.decode() or None for value in set(values)}
     return map(decoded.__getitem__, values)

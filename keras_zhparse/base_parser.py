@@ -21,7 +21,7 @@ class BaseParser:
     def parse(self, text: str, *, one_sentence: bool = False, segmented: bool = False) -> Document:
         """Parse running text. `one_sentence` splits nothing; `segmented` also keeps the words
         that spaces mark."""
-        return self._parse_batch([_checked(text)], _form(one_sentence, segmented))[0]
+        return self._parse_batch([checked_text(text)], _form(one_sentence, segmented))[0]
 
     def parse_many(
         self, texts: Iterable[str], *, one_sentence: bool = False, segmented: bool = False
@@ -33,7 +33,7 @@ class BaseParser:
     def parse_words(self, words: Iterable[str]) -> Document:
         """Parse one sentence's given words. The document's text is the words, parted by spaces."""
         _refuse_bare_string(words, "parse_words takes a list of words; use parse for a text")
-        return self.parse(" ".join(map(_checked, words)), segmented=True)
+        return self.parse(" ".join(map(checked_text, words)), segmented=True)
 
     def _parse_batch(self, texts: list[str], form: Form) -> list[Document]:
         raise NotImplementedError
@@ -63,7 +63,7 @@ class BaseParser:
         characters = 0
         try:
             for text in texts:
-                batch.append(_checked(text))
+                batch.append(checked_text(text))
                 characters += len(text)
                 if characters >= self._batch_characters or len(batch) >= self._batch_texts:
                     break
@@ -81,7 +81,7 @@ def _refuse_bare_string(values: object, message: str) -> None:
         raise TypeError(message)
 
 
-def _checked(text: str) -> str:
+def checked_text(text: str) -> str:
     if not isinstance(text, str):
         raise TypeError(f"expected a str, not {type(text).__name__}")
     if lone := SURROGATE.search(text):

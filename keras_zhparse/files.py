@@ -8,7 +8,7 @@ import re
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -44,6 +44,14 @@ def read_lines(path: str | os.PathLike[str], encoding: str = "utf-8") -> Iterato
         raise ZhparseError(f"cannot read {name}: {reason}") from None
 
 
+def require_files(paths: Iterable[str | os.PathLike[str]]) -> None:
+    """Refuse a mistyped name before any long work starts."""
+    for path in paths:
+        if path != STANDARD_INPUT and (Path(path).is_dir() or not Path(path).exists()):
+            reason = "it is a folder" if Path(path).is_dir() else "no such file"
+            raise ZhparseError(f"cannot read {path}: {reason}")
+
+
 def _open_bytes(path: str | os.PathLike[str]) -> IO[bytes]:
     if path == STANDARD_INPUT:
         return open(sys.stdin.fileno(), "rb", closefd=False)
@@ -61,6 +69,9 @@ def replacing(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file() and not path.is_dir():
         yield path  # a device or a pipe has no contents to protect
         return
+    if path.is_dir() or not path.resolve().parent.is_dir():
+        reason = "it is a folder" if path.is_dir() else f"the folder {path.parent} does not exist"
+        raise ZhparseError(f"cannot write {path}: {reason}")
     path = path.resolve()
     scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:

@@ -1,7 +1,10 @@
-"""Stated limits on input, in code points."""
+"""Stated limits on input, in code points, and how a SavedModel reports them."""
 
 # Spacing is not counted. With BERT's two marker tokens this fits its 512 positions.
 SENTENCE_LIMIT = 500
 # For one row of a SavedModel's input, spacing included.
 ROW_LIMIT = 10_000
 DICTIONARY_WORD_LIMIT = 64
+
+# A SavedModel's status for each row.
+PARSED, EMPTY, TOO_LONG, INVALID_UTF8 = range(4)

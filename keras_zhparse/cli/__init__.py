@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from keras_zhparse import __version__
 from keras_zhparse.errors import ZhparseError
 
-COMMANDS = ("train", "convert", "download")
+COMMANDS = ("parse", "train", "evaluate", "convert", "embed", "label", "export", "download")
 USER_MISTAKE = 2
 KILLED_BY_SIGNAL = 128
 

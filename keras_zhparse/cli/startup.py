@@ -1,13 +1,31 @@
 """Starting TensorFlow for a command."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+_STANDARD_ERROR = 2
 
 
 def start_tensorflow() -> None:
-    """Import it without its chatter, unless the user asks for that by TF_CPP_MIN_LOG_LEVEL."""
+    """Import it without its chatter, unless TF_CPP_MIN_LOG_LEVEL=0 asks for that."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    import tensorflow as tf
+    quiet = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0"
+    with _native_logs_dropped() if quiet else nullcontext():
+        import tensorflow as tf
+    if quiet:
+        tf.get_logger().setLevel("ERROR")
 
-    tf.get_logger().setLevel("ERROR")
+
+@contextmanager
+def _native_logs_dropped() -> Iterator[None]:
+    """Its libraries log while they load, before they read any setting."""
+    kept, nowhere = os.dup(_STANDARD_ERROR), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, _STANDARD_ERROR)
+    try:
+        yield
+    finally:
+        os.dup2(kept, _STANDARD_ERROR)
+        os.close(kept)
+        os.close(nowhere)

@@ -6,9 +6,13 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from keras_zhparse.document import TOP, escape_brackets
-from keras_zhparse.labels import ROOT_RELATION, Labels
+from keras_zhparse.labels import NO_PHRASE, ROOT_RELATION, Labels
+from keras_zhparse.limits import SENTENCE_LIMIT
 from keras_zhparse.text.characters import Characters
 from keras_zhparse.text.classes import indices_of
+
+# Deeper phrases are flattened, since NLTK and other recursive readers refuse very deep trees.
+_DEEPEST_PHRASE = 100
 
 
 class Results(NamedTuple):
@@ -68,17 +72,27 @@ def _bracketed_words(
     texts: tf.Tensor, tags: tf.Tensor, last: tf.Tensor, phrases: tf.Tensor, labels: Labels
 ) -> tf.Tensor:
     """Each tagged word, with the brackets that open before it and close after it."""
-    outermost_first = tf.gather(phrases, tf.argsort(phrases[:, 0] - phrases[:, 1]))
-    first_character, last_character, chains = tf.unstack(outermost_first, 3, axis=1)
+    count = tf.size(last)
+    first_words, last_words, chains = _nested(phrases, last, labels)
     openings = ["".join(f" ({_as_label(name)}" for name in chain) for chain in labels.phrases]
     closings = [")" * len(chain) for chain in labels.phrases]
     leaf_tags = [f" ({_as_label(xpos or upos or 'X')} " for upos, xpos in labels.tags]
     for pattern, replacement in ((r"\(", "-LRB-"), (r"\)", "-RRB-"), (r"\\$", r"\0 ")):
         texts = tf.strings.regex_replace(texts, pattern, replacement)
-    count = tf.size(last)
-    opened = _join(_names(openings, chains), tf.searchsorted(last, first_character), count)
-    closed = _join(_names(closings, chains), tf.searchsorted(last, last_character), count)
+    opened = _join(_names(openings, chains), first_words, count)
+    closed = _join(_names(closings, chains), last_words, count)
     return tf.strings.join([opened, _names(leaf_tags, tags), texts, ")", closed])
+
+
+def _nested(phrases: tf.Tensor, last: tf.Tensor, labels: Labels) -> tuple[tf.Tensor, ...]:
+    """First words, last words and labels in the order of their opening brackets."""
+    starts, ends = (tf.cast(phrases[:, column], tf.int64) for column in (0, 1))
+    ordered = tf.gather(phrases, tf.argsort(starts * SENTENCE_LIMIT - (ends - starts)))
+    first_words, last_words = (tf.searchsorted(last, ordered[:, column]) for column in (0, 1))
+    levels = tf.gather([len(chain) for chain in labels.phrases], ordered[:, 2])
+    closed = tf.math.unsorted_segment_sum(levels, last_words, tf.size(last))
+    depths = tf.cumsum(levels) - tf.gather(tf.cumsum(closed, exclusive=True), first_words)
+    return first_words, last_words, tf.where(depths <= _DEEPEST_PHRASE, ordered[:, 2], NO_PHRASE)
 
 
 def _as_label(name: str) -> str:

@@ -11,7 +11,7 @@ from keras_zhparse.text.constraints import CUT, JOIN
 _ASIDE = r"<[^<>o\n]{0,60}>|[HnaA09]\([^()\n]{0,80}\)|[HnaA09]\[[^\[\]o\n]{0,20}\]"
 # Marks and closers, then any comma or colon, which shows that the sentence goes on.
 _ENDING = r"[o!](?: *[o!~.)\]>]|[ez])*(?: *[,c;/])?"
-_NOT_A_FULL_STOP = r"[\n o;]n{1,3}\.|\.[.aA]"  # a list number, an ellipsis, a file name
+_NOT_A_FULL_STOP = r"(?:^|[\n o;])n{1,3}\.|\.[.aA]"  # a list number, an ellipsis, a file name
 _LATIN_FULL_STOP = r"(?: aaa|aaaa)\. +[AHn]"
 # How good a place each class is to cut after, when a sentence is too long.
 _CUT_RANKS = {"o!": 7, ";~": 6, ",c": 5, "/.p)]>": 4}

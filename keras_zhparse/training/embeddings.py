@@ -10,7 +10,6 @@ import numpy as np
 from keras_zhparse.document import without_spacing
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import read_lines, replacing
-from keras_zhparse.models.config import EmbeddingConfig
 from keras_zhparse.text.folding import fold_strings
 
 _LINES_AT_ONCE = 2000
@@ -19,7 +18,7 @@ _LINES_AT_ONCE = 2000
 def train_vectors(
     lines: Iterable[str],
     segmented: bool,
-    config: EmbeddingConfig,
+    size: int,
     out: Path,
     *,
     epochs: int,
@@ -42,7 +41,7 @@ def train_vectors(
                     if segmented:
                         print(*map(without_spacing, line.split()), file=stream)
         model = Word2Vec(
-            vector_size=config.size, window=3, sg=1, min_count=min_count, seed=seed, workers=workers
+            vector_size=size, window=3, sg=1, min_count=min_count, seed=seed, workers=workers
         )
         model.build_vocab(corpus_file=str(corpus))
         if not len(model.wv):

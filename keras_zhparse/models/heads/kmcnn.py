@@ -134,7 +134,7 @@ class KmcnnHead(Head):
 
 
 def crossing(starts: tf.Tensor, ends: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
-    """The chart of spans that overlap one of the given spans [B, P] with neither inside the other."""
+    """The chart of spans that overlap a given span [B, P], with neither inside the other."""
     gaps = tf.range(length + 1)[:, None]
     around = (starts[:, None] < gaps) & (gaps < ends[:, None])  # [B, n + 1, P]
     nearest_end = tf.reduce_min(tf.where(around, ends[:, None], length), 2)

@@ -1,0 +1,149 @@
+"""Corpus parsing on Apache Beam.
+
+    python -m keras_zhparse.beam --input 'corpus/*.jsonl' --output parsed --dead-letter failed
+
+Each input line is a JSON object with an `id` and a `text`. Other options go to the runner.
+"""
+
+import argparse
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from keras_zhparse import Document, ZhparseError, load
+from keras_zhparse.base_parser import BaseParser, checked_text
+from keras_zhparse.files import read_lines
+from keras_zhparse.models.storage import MANIFEST, WEIGHTS
+
+try:
+    import apache_beam as beam
+    from apache_beam.io.filesystems import FileSystems
+    from apache_beam.ml.inference.base import KeyedModelHandler, ModelHandler, RunInference
+    from apache_beam.options.pipeline_options import PipelineOptions
+except ImportError as error:
+    raise ZhparseError('corpus parsing needs the beam extra: pip install ".[beam]"') from error
+
+__all__ = ["ParseText"]
+
+_FAILED = "failed"
+_BATCH_SIZES = {"min_batch_size": 64, "max_batch_size": 1024}
+
+
+class ParsedAndFailed(NamedTuple):
+    parsed: beam.PCollection  # (id, Document)
+    failed: beam.PCollection  # (id, reason)
+
+
+class ParseText(beam.PTransform):
+    """(id, text) pairs -> `parsed` and `failed`. The arguments are those of `keras_zhparse.load`;
+    `model` may be any folder that Beam's file systems reach."""
+
+    def __init__(
+        self,
+        model: str | None = None,
+        *,
+        user_dict: Iterable[str] | None = None,
+        tasks: Iterable[str] | None = None,
+    ) -> None:
+        super().__init__()
+        words = read_lines(user_dict) if isinstance(user_dict, str | Path) else user_dict
+        self._handler = _ParserHandler(model and str(model), words and list(words), tasks)
+
+    def expand(self, records: beam.PCollection) -> ParsedAndFailed:
+        screened = records | "Screen" >> beam.FlatMap(_screen).with_outputs(_FAILED, main="good")
+        parsed = screened.good | "Parse" >> RunInference(KeyedModelHandler(self._handler))
+        return ParsedAndFailed(parsed, screened[_FAILED])
+
+
+class _ParserHandler(ModelHandler):
+    """RunInference loads one parser in each worker process, and its threads share it."""
+
+    def __init__(self, model: str | None, user_dict: Any, tasks: Iterable[str] | None) -> None:
+        super().__init__()
+        self._model, self._user_dict, self._tasks = model, user_dict, tasks
+
+    def load_model(self) -> BaseParser:
+        if self._model is None or not FileSystems.get_scheme(self._model):
+            return load(self._model, user_dict=self._user_dict, tasks=self._tasks)
+        with tempfile.TemporaryDirectory() as folder:
+            for name in (MANIFEST, WEIGHTS):
+                remote = FileSystems.join(self._model, name)
+                with FileSystems.open(remote) as source, Path(folder, name).open("wb") as copy:
+                    shutil.copyfileobj(source, copy)
+            return load(folder, user_dict=self._user_dict, tasks=self._tasks)
+
+    def run_inference(
+        self, batch: Sequence[str], model: BaseParser, inference_args: Any = None
+    ) -> list[Document]:
+        return list(model.parse_many(batch))
+
+    def batch_elements_kwargs(self) -> dict[str, int]:
+        return _BATCH_SIZES
+
+
+def _screen(record: tuple[Any, Any]) -> Iterator[Any]:
+    """One bad text would fail its whole batch, so it is set aside first."""
+    identifier, text = record
+    try:
+        checked_text(text)
+    except (TypeError, ZhparseError) as error:
+        yield beam.pvalue.TaggedOutput(_FAILED, (identifier, f"text: {error}"))
+    else:
+        yield record
+
+
+def _read_record(line: bytes) -> Iterator[Any]:
+    if not line.strip():
+        return
+    try:
+        record = json.loads(line.decode("utf-8-sig"))
+        # Beam's keys must be simple, and an id may be any JSON.
+        yield json.dumps(record["id"]), record.get("text")
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        reason = f"not a UTF-8 JSON object with an id: {error!r:.200}"
+        letter = {"id": None, "error": reason, "line": line.decode(errors="backslashreplace")}
+        yield beam.pvalue.TaggedOutput(_FAILED, json.dumps(letter))
+
+
+def _result_line(identifier: str, document: Document) -> str:
+    return f'{{"id": {identifier}, {json.dumps(document.to_dict(), ensure_ascii=False)[1:]}'
+
+
+def _failure_line(identifier: str, reason: str) -> str:
+    return json.dumps({"id": json.loads(identifier), "error": reason})
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    add = parser.add_argument
+    add("--input", required=True, help="a pattern for JSON Lines files")
+    add("--output", required=True, help="the prefix of the result files")
+    add("--dead-letter", required=True, help="the prefix of the files of bad records")
+    add("--model", help="a model folder (default: the bundled model)")
+    add("--user-dict", help="a word a line, with an optional tag")
+    add("--tasks", help="dep, con or dep,con")
+    arguments, runner_options = parser.parse_known_args(argv)
+    parse = ParseText(arguments.model, user_dict=arguments.user_dict, tasks=arguments.tasks)
+    with beam.Pipeline(options=PipelineOptions(runner_options)) as pipeline:
+        lines = pipeline | beam.io.ReadFromText(arguments.input, coder=beam.coders.BytesCoder())
+        records = lines | beam.FlatMap(_read_record).with_outputs(_FAILED, main="good")
+        parsed, failed = records.good | parse
+        results = parsed | beam.MapTuple(_result_line)
+        results | "Results" >> beam.io.WriteToText(arguments.output, ".jsonl")
+        letters = (records[_FAILED], failed | beam.MapTuple(_failure_line)) | beam.Flatten()
+        letters | "Dead letters" >> beam.io.WriteToText(arguments.dead_letter, ".jsonl")
+
+
+if __name__ == "__main__":
+    # Workers find functions by their module's name, which here would be __main__.
+    from keras_zhparse.beam import main as importable_main
+
+    try:
+        importable_main()
+    except (ZhparseError, OSError) as mistake:
+        print(f"zhparse: error: {mistake}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,30 @@
+"""Requests that the server replays before it takes traffic, so that no user waits for set-up."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import tensorflow as tf
+
+_ROWS = ["我们 明天 去 图书馆 。", "这 是 2031 年 的 新 车站 ， 欢迎 参观 ！"]
+# Field numbers in TF-Serving's protos, which an export should not need installed.
+_PREDICT_LOG, _REQUEST, _MODEL_SPEC, _INPUTS, _SIGNATURE_NAME, _KEY, _VALUE = 6, 1, 1, 2, 3, 1, 2
+
+
+def write_warmup_requests(folder: Path, signatures: Iterable[str]) -> None:
+    path = folder / "assets.extra" / "tf_serving_warmup_requests"
+    path.parent.mkdir()
+    tensor = tf.make_tensor_proto(_ROWS).SerializeToString()
+    inputs = _field(_INPUTS, _field(_KEY, b"text") + _field(_VALUE, tensor))
+    with tf.io.TFRecordWriter(str(path)) as writer:
+        for name in signatures:
+            request = _field(_MODEL_SPEC, _field(_SIGNATURE_NAME, name.encode())) + inputs
+            writer.write(_field(_PREDICT_LOG, _field(_REQUEST, request)))
+
+
+def _field(number: int, payload: bytes) -> bytes:
+    """A length-delimited protobuf field."""
+    header, size = bytearray([number << 3 | 2]), len(payload)
+    while size > 0x7F:
+        header.append(size & 0x7F | 0x80)
+        size >>= 7
+    return bytes([*header, size]) + payload
