@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
-from sample_documents import chain, document_of, documents, seeded, sentence_of, without_arcs
 
 from keras_zhparse.display import html, terminal
 from keras_zhparse.document import Document, Sentence, Word
 from keras_zhparse.treebank.phrases import with_phrases
+from tests.sample_documents import chain, document_of, documents, seeded, sentence_of, without_arcs
 
 SENTENCE = with_phrases(
     sentence_of("我/PRON/2/nsubj 喜欢/VERB/0/root 新/ADJ/4/amod GPU/X/2/obj 。/PUNCT/2/punct")

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 import nltk
 import pytest
 from hypothesis import assume, given
-from sample_documents import chain, document_of, documents, seeded, sentence_of, without_arcs
 from udtools import Validator, udeval
 
 from keras_zhparse.document import Document, Sentence, Word
 from keras_zhparse.errors import ZhparseError
+from tests.sample_documents import chain, document_of, documents, seeded, sentence_of, without_arcs
 
 FIRST = Sentence(
     "好。",

@@ -4,11 +4,11 @@ from importlib.resources import files
 import nltk
 import pytest
 from hypothesis import given
-from sample_documents import chain, documents, seeded, sentence_of, without_arcs
 
 from keras_zhparse.document import escape_brackets
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.treebank.phrases import with_phrases
+from tests.sample_documents import chain, documents, seeded, sentence_of, without_arcs
 
 LABELS = {"IP", "NP", "VP", "PP", "LCP", "DNP", "CP", "QP", "ADJP", "ADVP"}
 

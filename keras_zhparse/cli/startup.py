@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 _STANDARD_ERROR = 2
+_FEW_CORES = 2
 
 
 def start_tensorflow() -> None:
     """Import it without its chatter, unless TF_CPP_MIN_LOG_LEVEL=0 asks for that."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    if (os.cpu_count() or 1) <= _FEW_CORES:
+        # These models' ops are small: running two at once beats sharing each between cores.
+        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     quiet = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0"
     with _native_logs_dropped() if quiet else nullcontext():
         import tensorflow as tf

@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--silver", type=Path, metavar="PATH", help="model-labelled trees, from `zhparse label`")
     add("--word-structures", type=Path, metavar="FILE", help="word-internal trees, for kmcnn")
     add("--bert", metavar="NAME", help="a BERT's folder or Hugging Face name, for joint-bert")
+    add("--cpu-replicas", type=count(1), default=1, metavar="N", help="split each batch N ways")
     start = parser.add_mutually_exclusive_group().add_argument
     start("--embeddings", type=Path, metavar="FILE", help="vectors in word2vec's text format")
     start("--init", metavar="MODEL", help="continue from this model folder, or from `bundled`")
@@ -70,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
     from keras_zhparse.training.distribution import choose_strategy
     from keras_zhparse.training.run import Run, train
 
-    strategy, parent = choose_strategy(), None
+    strategy, parent = choose_strategy(arguments.cpu_replicas), None
     if config is None:
         parent = load_network(BUNDLED if arguments.init == "bundled" else Path(arguments.init))
         if arguments.preset not in (None, parent.settings.preset):

@@ -1,14 +1,20 @@
+from collections.abc import Callable
 from typing import Any
 
 import keras
 import tensorflow as tf
 
 
-def lstm_update(gates: tf.Tensor, c: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+def _activated(gates: tf.Tensor) -> tuple[tf.Tensor, ...]:
     i, f, o, candidate = tf.split(gates, 4, axis=-1)
     # The 1 starts the forget gate open.
-    c = tf.sigmoid(f + 1.0) * c + tf.sigmoid(i) * tf.tanh(candidate)
-    return tf.sigmoid(o) * tf.tanh(c), c
+    return tf.sigmoid(i), tf.sigmoid(f + 1.0), tf.sigmoid(o), tf.tanh(candidate)
+
+
+def lstm_update(gates: tf.Tensor, c: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    i, f, o, candidate = _activated(gates)
+    c = f * c + i * candidate
+    return o * tf.tanh(c), c
 
 
 class BiLSTM(keras.layers.Layer):
@@ -35,27 +41,61 @@ class BiLSTM(keras.layers.Layer):
             return tf.reverse_sequence(steps, lengths, seq_axis=0, batch_axis=1)
 
         steps = tf.transpose(inputs, [1, 0, 2])
-        forward, backward = self._run([steps, reverse(steps)])
+        forward, backward = self._run(steps, 0), self._run(reverse(steps), 1)
         return tf.transpose(tf.concat([forward, reverse(backward)], -1), [1, 0, 2])
 
-    def _run(self, directions: list[tf.Tensor]) -> list[tf.Tensor]:
-        """Both directions share one loop, so that they can run side by side."""
-        time, batch, _ = tf.unstack(tf.shape(directions[0]), 3)
-        projected = []
-        for steps, kernel, bias in zip(directions, self.kernels, self.biases, strict=True):
-            flat = tf.matmul(tf.reshape(steps, [-1, kernel.shape[0]]), kernel.value)
-            gates = tf.reshape(tf.nn.bias_add(flat, bias.value), [time, batch, 4 * self.units])
-            projected.append(tf.TensorArray(tf.float32, time).unstack(gates))
-        recurrent = [tf.convert_to_tensor(kernel.value) for kernel in self.recurrent_kernels]
+    def _run(self, steps: tf.Tensor, side: int) -> tf.Tensor:
+        kernel = self.kernels[side].value
+        flat = tf.matmul(tf.reshape(steps, [-1, kernel.shape[0]]), kernel)
+        flat = tf.nn.bias_add(flat, self.biases[side].value)
+        gates = tf.reshape(flat, [tf.shape(steps)[0], tf.shape(steps)[1], 4 * self.units])
+        recurrent = tf.convert_to_tensor(self.recurrent_kernels[side].value)
+        return _recurrence(gates, recurrent)
 
-        def step(t: tf.Tensor, states: list[Any]) -> tuple[tf.Tensor, list[Any]]:
-            updated = []
-            for gates, kernel, (h, c, outputs) in zip(projected, recurrent, states, strict=True):
-                h, c = lstm_update(gates.read(t) + tf.matmul(h, kernel), c)
-                updated.append((h, c, outputs.write(t, h)))
-            return t + 1, updated
 
-        zeros = tf.zeros([batch, self.units])
-        start = [(zeros, zeros, tf.TensorArray(tf.float32, time)) for _ in directions]
-        _, states = tf.while_loop(lambda t, _: t < time, step, (0, start))
-        return [outputs.stack() for _, _, outputs in states]
+@tf.custom_gradient
+def _recurrence(inputs: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, Callable[..., Any]]:
+    """The inputs' share of the gates [T, B, 4 units] -> h [T, B, units].
+
+    The gradient is written out so that only the true recurrence runs step by step; the kernel's
+    gradient is then one large product, not a small one and a sum at every step.
+    """
+    time, units = tf.shape(inputs)[0], kernel.shape[0]
+    zeros = tf.zeros([tf.shape(inputs)[1], units])
+
+    def step(t: tf.Tensor, h: tf.Tensor, c: tf.Tensor, kept: list[tf.TensorArray]) -> tuple:
+        gates = inputs[t] + tf.matmul(h, kernel)
+        h, c = lstm_update(gates, c)
+        return t + 1, h, c, [a.write(t, x) for a, x in zip(kept, (h, c, gates), strict=True)]
+
+    arrays = [tf.TensorArray(tf.float32, time) for _ in range(3)]
+    *_, arrays = tf.while_loop(lambda t, *_: t < time, step, (0, zeros, zeros, arrays))
+    outputs = arrays[0].stack()
+
+    def gradient(from_above: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        transposed = tf.transpose(kernel)
+
+        def step_back(t: tf.Tensor, dh: tf.Tensor, dc: tf.Tensor, kept: tf.TensorArray) -> tuple:
+            i, f, o, candidate = _activated(arrays[2].read(t))
+            squashed = tf.tanh(arrays[1].read(t))
+            c_before = arrays[1].read(tf.maximum(t - 1, 0)) * tf.cast(t > 0, tf.float32)
+            dh += from_above[t]
+            dc += tf.raw_ops.TanhGrad(y=squashed, dy=dh * o)
+            parts = [
+                tf.raw_ops.SigmoidGrad(y=i, dy=dc * candidate),
+                tf.raw_ops.SigmoidGrad(y=f, dy=dc * c_before),
+                tf.raw_ops.SigmoidGrad(y=o, dy=dh * squashed),
+                tf.raw_ops.TanhGrad(y=candidate, dy=dc * i),
+            ]
+            d_gates = tf.concat(parts, -1)
+            return t - 1, tf.matmul(d_gates, transposed), dc * f, kept.write(t, d_gates)
+
+        start = (time - 1, zeros, zeros, tf.TensorArray(tf.float32, time))
+        d_inputs = tf.while_loop(lambda t, *_: t >= 0, step_back, start)[-1].stack()
+        before, after = (
+            tf.reshape(outputs[:-1], [-1, units]),
+            tf.reshape(d_inputs[1:], [-1, 4 * units]),
+        )
+        return d_inputs, tf.matmul(before, after, transpose_a=True)
+
+    return outputs, gradient

@@ -56,7 +56,8 @@ class KMaxPooling(keras.layers.Layer):
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         if mask is None:
             return None
-        return ops.arange(self.k)[None] < ops.sum(ops.cast(mask, "int32"), axis=1, keepdims=True)
+        steps = ops.sum(ops.cast(mask, "int32"), axis=1, keepdims=True)
+        return ops.less(ops.arange(self.k)[None], steps)
 
     def compute_output_shape(self, input_shape: tuple[Any, ...]) -> tuple[Any, ...]:
         return input_shape[0], self.k, input_shape[2]

@@ -25,7 +25,8 @@ def addresses(code_points: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
 
 
 def inside_clusters(classes: tf.Tensor) -> tf.Tensor:
-    return is_any(following(classes), "ez") | is_any(classes, "fz") | find(classes, "RR")[0]
+    _, reaches_forward = find(classes, "f|ze*")
+    return is_any(following(classes), "ez") | reaches_forward | find(classes, "RR")[0]
 
 
 def gap_constraints(

@@ -10,7 +10,8 @@ from keras_zhparse.text.constraints import CUT, JOIN
 # The bounds keep one that is never closed from swallowing the text after it.
 _ASIDE = r"<[^<>o\n]{0,60}>|[HnaA09]\([^()\n]{0,80}\)|[HnaA09]\[[^\[\]o\n]{0,20}\]"
 # Marks and closers, then any comma or colon, which shows that the sentence goes on.
-_ENDING = r"[o!](?: *[o!~.)\]>]|[ez])*(?: *[,c;/])?"
+# m is a mark in an aside, which ends nothing unless an outer quotation closes with it.
+_ENDING = r"(?:[o!]|m\]\])(?: *[o!~.)\]>]|[ez])*(?: *[,c;/])?"
 _NOT_A_FULL_STOP = r"(?:^|[\n o;])n{1,3}\.|\.[.aA]"  # a list number, an ellipsis, a file name
 _LATIN_FULL_STOP = r"(?: aaa|aaaa)\. +[AHn]"
 # How good a place each class is to cut after, when a sentence is too long.
@@ -23,7 +24,7 @@ def sentence_ends(classes: tf.Tensor, inside_address: tf.Tensor) -> tf.Tensor:
     classes = tf.where(inside_address, ord("x"), _pair_straight_quotes(classes))
     inside_aside, _ = find(classes, _ASIDE)
     classes = tf.where(_full_stops(classes) & ~inside_aside, ord("o"), classes)
-    classes = tf.where(inside_aside & is_any(classes, "!"), ord("x"), classes)
+    classes = tf.where(inside_aside & is_any(classes, "!"), ord("m"), classes)
     _, last = find(classes, _ENDING)
     return (last & ~inside_aside & ~is_any(classes, ",c;/")) | is_any(classes, "\n")
 

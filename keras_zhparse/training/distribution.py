@@ -6,11 +6,17 @@ import os
 import tensorflow as tf
 
 
-def choose_strategy() -> tf.distribute.Strategy:
+def choose_strategy(cpu_replicas: int = 1) -> tf.distribute.Strategy:
     """Call this before any other TensorFlow operation, as a cluster requires."""
     if json.loads(os.environ.get("TF_CONFIG") or "{}").get("cluster"):
         return tf.distribute.MultiWorkerMirroredStrategy()
-    if len(tf.config.list_logical_devices("GPU")) > 1:
+    if cpu_replicas > 1:
+        replicas = [tf.config.LogicalDeviceConfiguration()] * cpu_replicas
+        tf.config.set_logical_device_configuration(
+            tf.config.list_physical_devices("CPU")[0], replicas
+        )
+        return tf.distribute.MirroredStrategy(tf.config.list_logical_devices("CPU"))
+    if len(tf.config.list_physical_devices("GPU")) > 1:
         return tf.distribute.MirroredStrategy()
     return tf.distribute.get_strategy()
 

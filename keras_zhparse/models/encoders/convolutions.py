@@ -11,11 +11,17 @@ from keras_zhparse.models.contracts import Batch, time_dropout
 from keras_zhparse.models.embedding import Substrings
 
 
-def shifted(vectors: tf.Tensor, steps: int) -> tf.Tensor:
-    """[B, n, width] moved `steps` to the right (left if negative), filling with zeros."""
-    if steps > 0:
-        return tf.pad(vectors, [[0, 0], [steps, 0], [0, 0]])[:, :-steps]
-    return tf.pad(vectors, [[0, 0], [0, -steps], [0, 0]])[:, -steps:]
+def windows(vectors: tf.Tensor, lengths: tf.Tensor, offsets: Sequence[int]) -> tf.Tensor:
+    """[B, n, width] -> the vectors at these offsets side by side, with zeros outside the row.
+
+    One gather is far quicker than pads and slices, above all in the gradient.
+    """
+    batch, length, width = tf.shape(vectors)[0], tf.shape(vectors)[1], vectors.shape[2]
+    positions = tf.range(length)[:, None] + offsets
+    inside = (positions >= 0) & (positions < lengths[:, None, None])
+    rows = tf.where(inside, 1 + tf.range(batch)[:, None, None] * length + positions, 0)
+    flat = tf.pad(tf.reshape(vectors, [-1, width]), [[1, 0], [0, 0]])
+    return tf.reshape(tf.gather(flat, rows), [batch, length, len(offsets) * width])
 
 
 class ConvolutionEncoder(keras.layers.Layer):
@@ -38,14 +44,12 @@ class ConvolutionEncoder(keras.layers.Layer):
         self.built = True
 
     def encode(self, batch: Batch, substrings: Substrings, training: bool) -> tf.Tensor:
-        real = tf.cast(batch.mask, tf.float32)[:, :, None]
         rows = tf.gather(self._character_rows, substrings.ids[:, :, 0])
         vectors = self.dropout(tf.gather(self.character_table.value, rows), training=training)
         vectors += self.project(self.dropout(self._strings(substrings), training=training))
         for dilation, window in zip(self.dilations, self.windows, strict=True):
-            inputs = self.dropout(vectors, training=training) * real
-            neighbours = [shifted(inputs, dilation), inputs, shifted(inputs, -dilation)]
-            vectors += tf.nn.relu(window(tf.concat(neighbours, -1)))
+            inputs = self.dropout(vectors, training=training)
+            vectors += tf.nn.relu(window(windows(inputs, batch.lengths, [-dilation, 0, dilation])))
         vectors *= (1 + len(self.windows)) ** -0.5
         for lstm in self.lstms:
             vectors += lstm(self.dropout(vectors, training=training), batch.lengths)
@@ -53,9 +57,12 @@ class ConvolutionEncoder(keras.layers.Layer):
 
     def _strings(self, substrings: Substrings) -> tf.Tensor:
         """The character, the pairs on either side, and the longer strings on either side."""
-        starting = [substrings.lookup(ids) for ids in tf.unstack(substrings.ids, axis=2)[1:]]
-        ending = [shifted(vectors, steps) for steps, vectors in enumerate(starting, 1)]
-        parts = [substrings.characters, *starting[:1], *ending[:1]]
-        if len(starting) > 1:
-            parts += [tf.add_n(starting[1:]), tf.add_n(ending[1:])]
+        starting = tf.unstack(substrings.ids, axis=2)[1:]
+        ending = [
+            tf.pad(ids, [[0, 0], [steps, 0]])[:, :-steps] for steps, ids in enumerate(starting, 1)
+        ]
+        parts = [substrings.characters]
+        for group in (starting[:1], ending[:1], starting[1:], ending[1:]):
+            if group:
+                parts.append(tf.add_n([substrings.lookup(ids) for ids in group]))
         return tf.concat(parts, -1)

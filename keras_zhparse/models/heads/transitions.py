@@ -117,7 +117,7 @@ class TransitionHead(Head):
         return self._classify(self._slot_table(features), batch, slots, tops, training)
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
-        history, _ = self.run(features, batch)
+        history = self._run(features, batch)
         rows, length = tf.shape(batch.characters)[0], tf.shape(batch.characters)[1]
         action, subject, governor, label = tf.unstack(history, 4, axis=2)
         cells = subject + tf.range(rows) * length
@@ -145,9 +145,9 @@ class TransitionHead(Head):
         )
         return _analysis(features, words)
 
-    def run(self, features: Features, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
+    def _run(self, features: Features, batch: Batch) -> tf.Tensor:
         """Greedy decoding. Returns each step's action, the word that it shifts or attaches, that
-        word's head and its label, [T, B, 4]; and each step's action scores."""
+        word's head and its label, [T, B, 4]."""
         slot_table = self._slot_table(features)
         features.substrings.prefix_sums  # noqa: B018  (made here, outside the loop)
         rows, length = tf.shape(batch.characters)[0], tf.shape(batch.characters)[1]
@@ -156,9 +156,7 @@ class TransitionHead(Head):
         def unfinished(state: State) -> tf.Tensor:
             return (state.position < batch.lengths) | (state.depth > 1)
 
-        def step(
-            t: tf.Tensor, state: State, history: tf.TensorArray, scored: tf.TensorArray
-        ) -> tuple:
+        def step(t: tf.Tensor, state: State, history: tf.TensorArray) -> tuple:
             where = top_indices(state.depth, capacity)
             top, head_words = tf.gather(state.items, where), tf.gather(state.head_words, where)
             slots = tf.concat([head_words, state.position[:, None]], 1)[:, None]
@@ -190,16 +188,16 @@ class TransitionHead(Head):
                 items=tf.tensor_scatter_nd_update(state.items, written, item),
                 head_words=tf.tensor_scatter_nd_update(state.head_words, written, head_word),
             )
-            return t + 1, state, history.write(t, record), scored.write(t, scores.actions)
+            return t + 1, state, history.write(t, record)
 
         zeros = tf.zeros([rows], tf.int32)
         items = tf.zeros([rows * capacity, 2 * self.stack.units])
         start = State(zeros, zeros, zeros > 0, zeros, items, tf.fill([rows * capacity], NOTHING))
-        arrays = [tf.TensorArray(kind, 0, dynamic_size=True) for kind in (tf.int32, tf.float32)]
-        _, _, history, scored = tf.while_loop(
-            lambda _t, state, *_: tf.reduce_any(unfinished(state)), step, (0, start, *arrays)
+        history = tf.TensorArray(tf.int32, 0, dynamic_size=True)
+        _, _, history = tf.while_loop(
+            lambda _t, state, *_: tf.reduce_any(unfinished(state)), step, (0, start, history)
         )
-        return history.stack(), scored.stack()
+        return history.stack()
 
     def _choose(self, scores: Scores, state: State, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
         gap = pick(batch.gaps, tf.maximum(state.position - 1, 0))

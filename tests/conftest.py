@@ -1,0 +1,45 @@
+from functools import cache
+
+import pytest
+
+from keras_zhparse.cli.startup import start_tensorflow
+
+start_tensorflow()
+
+import tensorflow as tf  # noqa: E402
+
+from keras_zhparse.models.storage import save_network  # noqa: E402
+from keras_zhparse.parser import Parser  # noqa: E402
+from tests import tiny  # noqa: E402
+
+# Two devices for the MirroredStrategy test; this must precede TensorFlow's first operation.
+tf.config.set_logical_device_configuration(
+    tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
+)
+
+
+@pytest.fixture(scope="session")
+def bert_folder(tmp_path_factory):
+    return tiny.write_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
+def networks(bert_folder):
+    """Untrained networks by name, built on first use."""
+    return cache(lambda name: tiny.untrained(tiny.config(name, bert_folder)))
+
+
+@pytest.fixture(scope="session")
+def parsers(networks):
+    return cache(lambda name: Parser(networks(name), user_dict=tiny.USER_DICT))
+
+
+@pytest.fixture(scope="session")
+def model_folders(networks, tmp_path_factory):
+    @cache
+    def saved(name):
+        folder = tmp_path_factory.mktemp(name)
+        save_network(networks(name), folder, {})
+        return folder
+
+    return saved

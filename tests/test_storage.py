@@ -1,0 +1,49 @@
+import json
+import shutil
+
+import pytest
+
+import keras_zhparse
+from keras_zhparse import ZhparseError
+from keras_zhparse.models.storage import FORMAT_VERSION
+from tests import tiny
+
+MODELS = tiny.DATA / "models"
+
+
+@pytest.mark.parametrize("folder", sorted(MODELS.glob("*/*")), ids=lambda p: "-".join(p.parts[-2:]))
+def test_a_model_of_every_released_format_parses_as_it_did(folder):
+    """These folders are never rewritten: a new format version adds its own."""
+    expected = json.loads((folder / "expected.json").read_bytes())
+    documents = keras_zhparse.load(folder).parse_many(each["text"] for each in expected)
+    assert [each.to_dict() for each in documents] == expected
+
+
+def test_the_current_format_has_its_models():
+    assert (MODELS / f"format-{FORMAT_VERSION}" / "joint").is_dir()
+
+
+def flip_a_byte(data):
+    middle = len(data) // 2
+    return data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :]
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "message"),
+    [
+        ("model.keras", None, "model.keras is missing"),
+        ("model.keras", lambda data: data[: len(data) // 2], "truncated"),
+        ("model.keras", flip_a_byte, "damaged"),
+        ("model.json", lambda data: data[:10], "truncated"),
+        ("model.json", lambda _: b'{"format_version": 99}', "99, newer.*Upgrade"),
+    ],
+)
+def test_a_bad_model_says_what_is_wrong(name, spoil, message, model_folders, tmp_path):
+    shutil.copytree(model_folders("joint"), tmp_path, dirs_exist_ok=True)
+    path = tmp_path / name
+    if spoil:
+        path.write_bytes(spoil(path.read_bytes()))
+    else:
+        path.unlink()
+    with pytest.raises(ZhparseError, match=message):
+        keras_zhparse.load(tmp_path)

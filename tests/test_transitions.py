@@ -1,0 +1,62 @@
+import random
+from itertools import accumulate
+
+import numpy as np
+import tensorflow as tf
+
+from keras_zhparse.decoding.transitions import APPEND, REDUCE_LEFT, SHIFT, oracle
+from keras_zhparse.text.folding import code_points_of
+from keras_zhparse.treebank.projective import projectivise
+from tests import tiny
+from tests.treebank.support import random_heads
+
+
+def test_the_oracles_actions_build_the_tree():
+    draw = random.Random(0)
+    for size in [*range(1, 12)] * 5:
+        heads = projectivise(random_heads(draw, size))
+        ends = list(accumulate(draw.randint(1, 3) for _ in heads))
+        stack, built_ends, built_heads = [], [], []
+        for action, label, *_ in oracle(ends, range(size), heads, range(size)):
+            if action == SHIFT:
+                stack.append(len(built_ends))
+                built_ends.append(built_ends[-1] + 1 if built_ends else 1)
+                built_heads.append(0)
+            elif action == APPEND:
+                built_ends[-1] += 1
+            else:
+                dependent = stack.pop(-2 if action == REDUCE_LEFT else -1)
+                built_heads[dependent] = stack[-1] + 1
+                assert label == dependent
+        assert (built_ends, built_heads) == (ends, heads)
+
+
+def test_training_and_decoding_give_the_same_actions_the_same_scores(networks, monkeypatch):
+    network = networks("stack-tree-lstm")
+    head = network.heads[0]
+    batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:8])
+    features = network.features(batch)
+    trained = head.score_steps(features, batch, gold.steps, training=False)
+    decoded = []
+
+    def follow_the_oracle(scores, *_):
+        decoded.append(scores)
+        return tf.unstack(gold.steps[:, len(decoded) - 1, :2], axis=1)
+
+    monkeypatch.setattr(head, "_choose", follow_the_oracle)
+    words = head.decode(features, batch, None).words
+    real = tf.sequence_mask(batch.lengths + gold.words.counts - 1)
+    for expected, steps in zip(trained, zip(*decoded, strict=True), strict=True):
+        np.testing.assert_allclose(tf.stack(steps, 1)[real], expected[real], atol=1e-4)
+    for found, wanted in zip(words, gold.words, strict=True):
+        np.testing.assert_array_equal(found[gold.words.mask], wanted[gold.words.mask])
+
+
+def test_an_unknown_string_is_the_mean_of_its_characters(networks):
+    network = networks("stack-tree-lstm")
+    vectors = dict(zip(network.strings, network.embedding.table.numpy()[1:], strict=True))
+    substrings = network.embedding.substrings(tf.constant([code_points_of("我们图书馆")]), False)
+    known, unknown, long = substrings.embed(tf.constant([[2, 1, 0]]), tf.constant([[5, 3, 5]]))[0]
+    np.testing.assert_allclose(known, vectors["图书馆"])
+    np.testing.assert_allclose(unknown, (vectors["们"] + vectors["图"]) / 2, atol=1e-6)
+    np.testing.assert_allclose(long, sum(vectors[each] for each in "我们图书馆") / 5, atol=1e-6)

@@ -1,0 +1,115 @@
+"""Small models of every preset, and the texts to try them on."""
+
+import dataclasses
+import json
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import keras
+import numpy as np
+from safetensors.numpy import save_file
+
+import keras_zhparse
+from keras_zhparse.models.config import override
+from keras_zhparse.models.presets import PRESETS
+from keras_zhparse.training import examples as ex
+from keras_zhparse.training.batching import pad, unpack
+from keras_zhparse.training.initialisation import new_network
+from keras_zhparse.treebank import read_treebank
+
+DATA = Path(__file__).parent / "data"
+DEMO = Path(keras_zhparse.__file__).parent / "treebank" / "demo.mrg"
+CASES = [json.loads(line) for line in (DATA / "cases/raw-text.jsonl").read_bytes().splitlines()]
+USER_DICT = ["art", "云杉岭 NR"]
+SIZES = {
+    "embedding": {"size": 16},
+    "ngrams": {"units": 16},
+    "convolutions": {"width": 32, "dilations": [1, 2]},
+    "bert": {"frozen_layers": 1, "tuned_layers": 1, "width": 16},
+    "kmcnn": {"filters": 12, "hidden": 16},
+    "transitions": {"units": 16, "hidden": 32, "tag_size": 4},
+    "graph": {"units": 24, "layers": 1, "arc_size": 24, "label_size": 24},
+    "spans": {"size": 24},
+}
+
+
+def sizes(name):
+    return {part: dict(size) for part, size in SIZES.items() if getattr(PRESETS[name], part)}
+
+
+def config(name, bert_folder=None):
+    changes = sizes(name)
+    if "bert" in changes:
+        changes["bert"]["source"] = str(bert_folder)
+    return override(PRESETS[name], changes)
+
+
+@cache
+def sentences():
+    """The demo treebank, with made-up UPOS and relations so that every column is in play."""
+
+    def labelled(word):
+        relation = f"of-{word.xpos.lower()}" if word.head else "root"
+        return word._replace(upos=word.xpos[0], deprel=relation)
+
+    return [
+        dataclasses.replace(each, words=tuple(map(labelled, each.words)))
+        for each in read_treebank(DEMO)
+    ]
+
+
+def untrained(settings):
+    keras.utils.set_random_seed(0)
+    annotated = ex.annotate(sentences(), settings, {})
+    strings = ex.collect_strings(annotated, settings.embedding)
+    network = new_network(settings, ex.collect_labels(annotated), strings, {})
+    random = np.random.default_rng(0)
+    for weight in network.trainable_weights:  # so that no score is a tie at zero
+        weight.assign_add(random.normal(0, 0.2, weight.shape).astype("float32"))
+    return network
+
+
+def examples(network, chosen):
+    annotated = ex.annotate(chosen, network.settings, {})
+    return ex.make_examples(annotated, network.labels, network.settings)
+
+
+def batch_and_gold(network, chosen):
+    return unpack(pad(examples(network, chosen)))[:2]
+
+
+def write_bert(folder, width=8, layers=2):
+    """A BERT with random weights, in Hugging Face's layout."""
+    characters = sorted({character for each in sentences() for character in each.text})
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "a", "##a", *characters]
+    (folder / "vocab.txt").write_text("\n".join(tokens) + "\n", encoding="utf-8")
+    settings = {"model_type": "bert", "vocab_size": len(tokens), "num_hidden_layers": layers}
+    settings |= {"num_attention_heads": 2, "hidden_size": width, "intermediate_size": width}
+    settings |= {"max_position_embeddings": 512, "type_vocab_size": 2, "hidden_dropout_prob": 0.1}
+    (folder / "config.json").write_text(json.dumps(settings))
+    rows = {"word": len(tokens), "position": 512, "token_type": 2}
+    shapes = {f"embeddings.{name}_embeddings.weight": (size, width) for name, size in rows.items()}
+    dense, norms = ["pooler.dense"], ["embeddings.LayerNorm"]
+    for layer in (f"encoder.layer.{number}" for number in range(layers)):
+        dense += [f"{layer}.attention.self.{name}" for name in ("query", "key", "value")]
+        dense += [
+            f"{layer}.{name}.dense" for name in ("attention.output", "intermediate", "output")
+        ]
+        norms += [f"{layer}.{name}.LayerNorm" for name in ("attention.output", "output")]
+    for name in dense:
+        shapes |= {f"{name}.weight": (width, width), f"{name}.bias": (width,)}
+    shapes |= {f"{name}.{part}": (width,) for name in norms for part in ("gamma", "beta")}
+    random = np.random.default_rng(0)
+    weights = {f"bert.{n}": random.normal(0, 0.5, s).astype("float32") for n, s in shapes.items()}
+    save_file(weights, folder / "model.safetensors")
+    return folder
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "keras_zhparse", *map(str, arguments)]
+
+
+def run_in_new_process(*arguments, **options):
+    return subprocess.run(command(*arguments), capture_output=True, timeout=300, **options)
