@@ -40,7 +40,7 @@ class NgramConfig:
 
 @dataclass(frozen=True)
 class ConvolutionConfig:
-    width: int = 160
+    width: int = 128
     dilations: tuple[int, ...] = (1, 1, 2, 1)
     lstm_layers: int = _optional_count(0)  # BiLSTMs over characters, above the convolutions
     dropout: float = _fraction(0.2)
@@ -77,10 +77,10 @@ class TransitionConfig:
 
 @dataclass(frozen=True)
 class GraphConfig:
-    units: int = 160
+    units: int = 128
     layers: int = 2
     arc_size: int = 128
-    label_size: int = 128
+    label_size: int = 96
     dropout: float = _fraction(0.25)
 
 
