@@ -37,7 +37,7 @@ def test_shared_work_equals_each_span_alone(settings):
 
 def test_hinge_is_the_best_rival_less_the_best_correct_binarisation(networks):
     network = networks("kmcnn")
-    head = network.heads[0]
+    head = network.heads[0].scorer
     sentences = [each for each in tiny.sentences() if len(each.text) <= 8][:6]
     batch, gold = tiny.batch_and_gold(network, sentences)
     hinges = network.sentence_losses(batch, gold, training=False)["hinge"]

@@ -2,9 +2,11 @@ import random
 from itertools import accumulate
 
 import numpy as np
+import pytest
 import tensorflow as tf
 
-from keras_zhparse.decoding.transitions import APPEND, REDUCE_LEFT, SHIFT, oracle
+from keras_zhparse.decoding.transitions import APPEND, NOTHING, REDUCE_LEFT, SHIFT, Step, oracle
+from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.text.folding import code_points_of
 from keras_zhparse.treebank.projective import projectivise
 from tests import tiny
@@ -17,7 +19,14 @@ def test_the_oracles_actions_build_the_tree():
         heads = projectivise(random_heads(draw, size))
         ends = list(accumulate(draw.randint(1, 3) for _ in heads))
         stack, built_ends, built_heads = [], [], []
-        for action, label, *_ in oracle(ends, range(size), heads, range(size)):
+        starts = [0, *ends]
+        for step in map(Step._make, oracle(ends, range(size), heads, range(size))):
+            action, label = step[:2]
+            slots = [(step.s0_leftmost, step.s0_rightmost), (step.s1_leftmost, step.s1_rightmost)]
+            for word, (leftmost, rightmost) in zip(reversed(stack), slots, strict=False):
+                children = [at for at, head in enumerate(built_heads) if head == word + 1]
+                assert leftmost == min((starts[c] for c in children if c < word), default=NOTHING)
+                assert rightmost == max((starts[c] for c in children if c > word), default=NOTHING)
             if action == SHIFT:
                 stack.append(len(built_ends))
                 built_ends.append(built_ends[-1] + 1 if built_ends else 1)
@@ -31,8 +40,9 @@ def test_the_oracles_actions_build_the_tree():
         assert (built_ends, built_heads) == (ends, heads)
 
 
-def test_training_and_decoding_give_the_same_actions_the_same_scores(networks, monkeypatch):
-    network = networks("stack-tree-lstm")
+@pytest.mark.parametrize("preset", [name for name, each in PRESETS.items() if each.transitions])
+def test_training_and_decoding_give_the_same_actions_the_same_scores(preset, networks, monkeypatch):
+    network = networks(preset)
     head = network.heads[0]
     batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:8])
     features = network.features(batch)

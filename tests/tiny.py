@@ -29,6 +29,8 @@ SIZES = {
     "convolutions": {"width": 32, "dilations": [1, 2]},
     "bert": {"frozen_layers": 1, "tuned_layers": 1, "width": 16},
     "kmcnn": {"filters": 12, "hidden": 16},
+    "recursive": {"units": 24},
+    "tagger": {"hidden": 24, "tag_size": 4},
     "transitions": {"units": 16, "hidden": 32, "tag_size": 4},
     "graph": {"units": 24, "layers": 1, "arc_size": 24, "label_size": 24},
     "spans": {"size": 24},

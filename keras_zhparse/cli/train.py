@@ -103,8 +103,8 @@ def _configure(config: Config, arguments: argparse.Namespace) -> Config:
             raise ZhparseError(f"{place}: not JSON ({error.msg})") from None
         except ZhparseError as error:
             raise ZhparseError(f"{arguments.config}: {error}") from None
-    if arguments.word_structures and not config.kmcnn:
-        raise ZhparseError(f"--word-structures is for kmcnn, not {config.preset}")
+    if arguments.word_structures and (config.finds_arcs or config.tagger):
+        raise ZhparseError(f"--word-structures is for kmcnn and recursive-nn, not {config.preset}")
     if arguments.bert:
         if not config.bert or arguments.init:
             raise ZhparseError("--bert is for a new model with --preset joint-bert")

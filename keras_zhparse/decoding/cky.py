@@ -11,6 +11,13 @@ def span_grid(length: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     return starts, tf.minimum(starts + tf.range(1, length + 1), length)
 
 
+def chart_values(chart: tf.Tensor, starts: tf.Tensor, ends: tf.Tensor) -> tf.Tensor:
+    """Each row's own spans [B, S] out of a chart. A span that is padding gets any value."""
+    batch, length = tf.shape(chart)[0], tf.shape(chart)[1]
+    cells = tf.minimum(starts, length - 1) * length + tf.maximum(ends - starts - 1, 0)
+    return tf.gather(tf.reshape(chart, [batch, length * length]), cells, batch_dims=1)
+
+
 @tf.function(
     input_signature=[tf.TensorSpec([None, None, None]), tf.TensorSpec([None], tf.int32)],
     autograph=False,

@@ -11,8 +11,7 @@ from keras_zhparse.text.constraints import CUT, JOIN
 SHIFT, APPEND, REDUCE_RIGHT, REDUCE_LEFT = range(4)
 ACTION_COUNT = 4
 NOTHING = -1
-# The first characters of the head words of s2, s1 and s0, and b0.
-SLOT_COUNT = 4
+FIRST_SLOT = 4  # of a Step's fields
 
 
 class Step(NamedTuple):
@@ -22,10 +21,15 @@ class Step(NamedTuple):
     label: int  # the word's tag for SHIFT and APPEND, else the arc's relation
     depth: int
     word_open: int  # whether the last action was SHIFT or APPEND
+    # The slots: the first characters of head words and of their outermost dependents, or NOTHING.
     s2: int
     s1: int
     s0: int
     b0: int
+    s1_leftmost: int
+    s1_rightmost: int
+    s0_leftmost: int
+    s0_rightmost: int
 
 
 def legal_actions(
@@ -41,16 +45,19 @@ def legal_actions(
 def oracle(
     ends: Sequence[int], tags: Sequence[int], heads: Sequence[int], relations: Sequence[int]
 ) -> np.ndarray:
-    """The Steps [T, 8] that build a projective tree. Heads count from 1."""
+    """The Steps [T, fields] that build a projective tree. Heads count from 1."""
     starts = [0, *ends[:-1]]
     waiting = np.bincount(heads, minlength=len(heads) + 1)[1:].tolist()  # unattached dependents
     stack: list[int] = []
+    outermost = [[NOTHING, NOTHING] for _ in heads]
     steps: list[Step] = []
 
     def take(action: int, label: int, position: int) -> None:
         slots = [NOTHING] * 3 + [starts[word] for word in stack[-3:]]
+        children = [NOTHING] * 4 + [start for word in stack[-2:] for start in outermost[word]]
         word_open = bool(steps) and steps[-1].action <= APPEND
-        steps.append(Step(action, label, len(stack), word_open, *slots[-3:], position))  # type: ignore[call-arg]
+        before = (action, label, len(stack), word_open)
+        steps.append(Step._make([*before, *slots[-3:], position, *children[-4:]]))
 
     for word, (start, end) in enumerate(zip(starts, ends, strict=True)):
         take(SHIFT, tags[word], start)
@@ -67,6 +74,7 @@ def oracle(
                 break
             take(action, relations[dependent], end)
             stack[-2:] = [head]
+            outermost[head][action == REDUCE_RIGHT] = starts[dependent]
             waiting[head] -= 1
     if len(stack) != 1:
         raise ValueError("the oracle needs a projective tree with one root")

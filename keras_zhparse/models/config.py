@@ -68,9 +68,26 @@ class KmcnnConfig:
 
 
 @dataclass(frozen=True)
-class TransitionConfig:
+class RecursiveConfig:
     units: int = 200
-    tag_size: int = 32
+    window: int = 1  # the characters that a leaf sees
+    kappa: float = 0.05
+
+
+@dataclass(frozen=True)
+class TaggerConfig:
+    window: int = 5
+    hidden: int = 300
+    tag_size: int = 32  # of the tags that it hands on
+    dropout: float = _fraction(0.2)
+
+
+@dataclass(frozen=True)
+class TransitionConfig:
+    composition: Literal["tree-lstm", "recursive", "bilstm", "rcnn", "none"] = "tree-lstm"
+    features: Literal[4, 8] = 4  # 8 adds the outermost dependents of s0 and s1
+    units: int = 200
+    tag_size: int = _optional_count(32)  # 0 keeps tags out of the stack
     hidden: int = 400
     dropout: float = _fraction(0.33)
 
@@ -114,20 +131,35 @@ class Config:
     ngrams: NgramConfig | None = None
     convolutions: ConvolutionConfig | None = None
     bert: BertConfig | None = None
-    # Exactly one head that finds words.
+    # Exactly one parser.
     kmcnn: KmcnnConfig | None = None
+    recursive: RecursiveConfig | None = None
     transitions: TransitionConfig | None = None
     graph: GraphConfig | None = None
     # A head that brackets the words of `transitions` or `graph`.
     spans: SpanConfig | None = None
+    # A head that gives `kmcnn` or `recursive` words to work on, in place of characters.
+    tagger: TaggerConfig | None = None
+
+    @property
+    def finds_arcs(self) -> bool:
+        return bool(self.transitions or self.graph)
+
+    @property
+    def finds_phrases(self) -> bool:
+        return bool(self.spans) or not self.finds_arcs
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.ngrams, self.convolutions, self.bert))) > 1:
             raise ZhparseError("keep one of ngrams, convolutions and bert; set the others to null")
-        if sum(map(bool, (self.kmcnn, self.transitions, self.graph))) != 1:
-            raise ZhparseError("keep one of kmcnn, transitions and graph; set the others to null")
-        if self.kmcnn and self.spans:
-            raise ZhparseError("kmcnn builds its own phrase tree; set spans to null")
+        if sum(map(bool, (self.kmcnn, self.recursive, self.transitions, self.graph))) != 1:
+            raise ZhparseError(
+                "keep one of kmcnn, recursive, transitions and graph; set the others to null"
+            )
+        if self.spans and not self.finds_arcs:
+            raise ZhparseError("kmcnn and recursive build their own phrase tree; set spans to null")
+        if self.tagger and self.finds_arcs:
+            raise ZhparseError("transitions and graph find their own words; set tagger to null")
 
 
 Section = TypeVar("Section")
@@ -160,7 +192,7 @@ def override(base: Section, changes: Any, prefix: str = "") -> Section:
 def _fits(value: Any, kind: Any, least: float | None = None, below: float = math.inf) -> bool:
     options = typing.get_args(kind)
     if typing.get_origin(kind) is Literal:
-        return value in options
+        return value in options and type(value) is type(options[0])
     if typing.get_origin(kind) is tuple:
         return (
             isinstance(value, list | tuple)

@@ -53,11 +53,23 @@ class Phrases(NamedTuple):
     ends: tf.Tensor
     labels: tf.Tensor  # NO_PHRASE for padding, and for nodes that are no phrase
 
+    def in_words(self, words: Words) -> "Phrases":
+        """The same, counted in words. Nodes inside a word become padding."""
+        ends = tf.where(words.mask, words.ends, tf.int32.max)
+        first, last = tf.searchsorted(ends, self.starts + 1), tf.searchsorted(ends, self.ends)
+        real = (self.ends > 0) & tf.equal(pick(words.starts, first), self.starts)
+        real &= tf.equal(pick(words.ends, last), self.ends)
+        return Phrases(*(tf.where(real, each, 0) for each in (first, last + 1, self.labels)))
+
+    def in_characters(self, words: Words) -> "Phrases":
+        ends = pick(words.ends, tf.maximum(self.ends - 1, 0))
+        return Phrases(pick(words.starts, self.starts), ends, self.labels)
+
 
 class Gold(NamedTuple):
     words: Words
     phrases: Phrases  # each node that every correct binarisation has; padding is (0, 0)
-    steps: tf.Tensor  # [B, T, 8] the oracle's Steps; padding is zeros
+    steps: tf.Tensor  # [B, T, fields] the oracle's Steps; padding is zeros
 
 
 class Analysis(NamedTuple):
@@ -69,9 +81,6 @@ class Analysis(NamedTuple):
 
 
 class Head(keras.layers.Layer):
-    finds_arcs = False
-    finds_phrases = False
-
     def loss(
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
     ) -> tuple[dict[str, tf.Tensor], Analysis]:
@@ -80,6 +89,37 @@ class Head(keras.layers.Layer):
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
         raise NotImplementedError
+
+
+class Nodes(NamedTuple):
+    starts: tf.Tensor  # [B, S]; padding ends at 0
+    ends: tf.Tensor
+    hidden: tf.Tensor  # [B, S, units]
+
+
+class TreeScorer(keras.layers.Layer):
+    """Finds a binary tree over vectors [B, n, width]. Charts are [B, start, width - 1]."""
+
+    units: int
+
+    def hinge(
+        self, vectors: tf.Tensor, lengths: tf.Tensor, wrong: tf.Tensor, training: bool
+    ) -> tuple[tf.Tensor, Nodes]:
+        """The loss [B], and the nodes of the best tree with no `wrong` span and of its rival."""
+        raise NotImplementedError
+
+    def best_tree(
+        self, vectors: tf.Tensor, lengths: tf.Tensor, forbidden: tf.Tensor | bool = False
+    ) -> Nodes:
+        raise NotImplementedError
+
+
+def same_spans(
+    starts: tf.Tensor, ends: tf.Tensor, others: tf.Tensor, stops: tf.Tensor
+) -> tf.Tensor:
+    """[B, S] and [B, P] -> [B, S, P]"""
+    same_start = tf.equal(starts[:, :, None], others[:, None])
+    return same_start & tf.equal(ends[:, :, None], stops[:, None])
 
 
 def starts_of(ends: tf.Tensor) -> tf.Tensor:
@@ -102,12 +142,15 @@ def word_ends(is_last: tf.Tensor) -> tf.Tensor:
     return tf.where(numbers <= counts, tf.searchsorted(seen, numbers) + 1, 0)
 
 
-def best_tags(logits: tf.Tensor, tag_names: tf.Tensor, labels: Labels) -> tf.Tensor:
-    """The best tag pair among those that have the name that the dictionary asks for."""
+def tag_penalties(tag_names: tf.Tensor, labels: Labels) -> tf.Tensor:
+    """[..., tags]: rules out each tag pair that lacks the name that the dictionary asks for."""
     allowed = [[True] * len(labels.tags)]
     allowed += [[name in pair for pair in labels.tags] for name in labels.tag_names]
-    penalties = np.where(allowed, 0, IMPOSSIBLE).astype(np.float32)
-    return best(logits + tf.gather(penalties, tag_names))
+    return tf.gather(np.where(allowed, 0, IMPOSSIBLE).astype(np.float32), tag_names)
+
+
+def best_tags(logits: tf.Tensor, tag_names: tf.Tensor, labels: Labels) -> tf.Tensor:
+    return best(logits + tag_penalties(tag_names, labels))
 
 
 def best(logits: tf.Tensor) -> tf.Tensor:

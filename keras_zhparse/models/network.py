@@ -10,13 +10,16 @@ import tensorflow as tf
 
 from keras_zhparse.labels import Labels
 from keras_zhparse.models.config import Config, GraphConfig, override
-from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head
+from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, TreeScorer
 from keras_zhparse.models.embedding import StringEmbedding
 from keras_zhparse.models.encoders.convolutions import ConvolutionEncoder
 from keras_zhparse.models.encoders.ngrams import NgramEncoder
+from keras_zhparse.models.heads.binary_trees import CharacterTreeHead, WordTreeHead
 from keras_zhparse.models.heads.graph import GraphHead
-from keras_zhparse.models.heads.kmcnn import KmcnnHead
+from keras_zhparse.models.heads.kmcnn import KmcnnScorer
+from keras_zhparse.models.heads.recursive import RecursiveScorer
 from keras_zhparse.models.heads.spans import SpanHead
+from keras_zhparse.models.heads.tagger import TaggerHead
 from keras_zhparse.models.heads.transitions import TransitionHead
 
 if TYPE_CHECKING:
@@ -52,9 +55,8 @@ class Network(keras.Model):
 
     @property
     def tasks(self) -> tuple[str, ...]:
-        arcs = any(head.finds_arcs for head in self.heads)
-        phrases = any(head.finds_phrases for head in self.heads)
-        return (DEPENDENCIES,) * arcs + (CONSTITUENTS,) * phrases
+        settings = self.settings
+        return (DEPENDENCIES,) * settings.finds_arcs + (CONSTITUENTS,) * settings.finds_phrases
 
     def _make_encoder(self, strings: Sequence[str]) -> Any:
         settings = self.settings
@@ -70,8 +72,14 @@ class Network(keras.Model):
 
     def _make_heads(self) -> list[Head]:
         settings, labels, word_size = self.settings, self.labels, self.settings.embedding.size
-        if settings.kmcnn:
-            return [KmcnnHead(settings.kmcnn, labels, self.width)]
+        if tagger := settings.tagger:
+            scorer = self._make_scorer(word_size + tagger.tag_size)
+            return [
+                TaggerHead(tagger, labels, self.width),
+                WordTreeHead(scorer, labels, tagger.tag_size),
+            ]
+        if not settings.finds_arcs:
+            return [CharacterTreeHead(self._make_scorer(self.width), labels)]
         first = (
             TransitionHead(settings.transitions, labels, self.width, word_size)
             if settings.transitions
@@ -80,6 +88,12 @@ class Network(keras.Model):
         if settings.spans:
             return [first, SpanHead(settings.spans, labels, first.word_width)]
         return [first]
+
+    def _make_scorer(self, width: int) -> TreeScorer:
+        if self.settings.recursive:
+            return RecursiveScorer(self.settings.recursive, width)
+        assert self.settings.kmcnn
+        return KmcnnScorer(self.settings.kmcnn, width)
 
     def features(
         self, batch: Batch, training: bool = False, cached: tf.Tensor | None = None

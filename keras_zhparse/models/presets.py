@@ -1,5 +1,7 @@
 """Named configurations of the shared parts."""
 
+from typing import Any
+
 from keras_zhparse.models.config import (
     BertConfig,
     Config,
@@ -11,22 +13,29 @@ from keras_zhparse.models.config import (
     SpanConfig,
     TrainingConfig,
     TransitionConfig,
+    override,
 )
 
+_KMCNN = Config(
+    "kmcnn",
+    EmbeddingConfig(size=50, longest=1),
+    TrainingConfig(l2=1e-4, batch_characters=500, max_epochs=15, patience=5),
+    kmcnn=KmcnnConfig(),
+)
+_STACK_TREE_LSTM = Config(
+    "stack-tree-lstm",
+    EmbeddingConfig(size=200),
+    TrainingConfig(l2=1e-6, max_epochs=20, patience=6),
+    ngrams=NgramConfig(),
+    transitions=TransitionConfig(),
+)
+
+
+def _variant(base: Config, name: str, **changes: Any) -> Config:
+    return override(base, {"preset": name, **changes})
+
+
 _ALL = (
-    Config(
-        "kmcnn",
-        EmbeddingConfig(size=50, longest=1),
-        TrainingConfig(l2=1e-4, batch_characters=500, max_epochs=15, patience=5),
-        kmcnn=KmcnnConfig(),
-    ),
-    Config(
-        "stack-tree-lstm",
-        EmbeddingConfig(size=200),
-        TrainingConfig(l2=1e-6, max_epochs=20, patience=6),
-        ngrams=NgramConfig(),
-        transitions=TransitionConfig(),
-    ),
     Config(
         "joint",
         EmbeddingConfig(bigrams=True),
@@ -43,5 +52,15 @@ _ALL = (
         graph=GraphConfig(units=256, arc_size=256, label_size=192, dropout=0.3),
         spans=SpanConfig(size=128),
     ),
+    _KMCNN,
+    _variant(_KMCNN, "kmcnn-pipeline", tagger={}, embedding={"longest": 4}),
+    _variant(_KMCNN, "recursive-nn", kmcnn=None, recursive={}),
+    _STACK_TREE_LSTM,
+    _variant(_STACK_TREE_LSTM, "stack-tree-lstm-no-pos", transitions={"tag_size": 0}),
+    _variant(_STACK_TREE_LSTM, "stack-lstm", transitions={"composition": "recursive"}),
+    _variant(_STACK_TREE_LSTM, "bilstm-composition", transitions={"composition": "bilstm"}),
+    _variant(_STACK_TREE_LSTM, "rcnn-composition", transitions={"composition": "rcnn"}),
+    _variant(_STACK_TREE_LSTM, "ngram-4", transitions={"composition": "none"}),
+    _variant(_STACK_TREE_LSTM, "ngram-8", transitions={"composition": "none", "features": 8}),
 )
 PRESETS = {config.preset: config for config in _ALL}

@@ -34,15 +34,15 @@ def prepare(corpus: Corpus, config: Config) -> tuple[Corpus, Config]:
     parts = (corpus.train, corpus.dev, corpus.silver)
     everything = [sentence for part in parts for sentence in part]
     has_arcs = all(sentence.words[0].head is not None for sentence in everything)
-    if not config.kmcnn and not has_arcs:
+    if config.finds_arcs and not has_arcs:
         raise ZhparseError(f"{config.preset} learns arcs, but some sentences have no HEAD column")
     unbracketed = [sentence for sentence in everything if sentence.brackets is None]
-    if not (config.kmcnn or config.spans) or not unbracketed:
+    if not config.finds_phrases or not unbracketed:
         return corpus, config
     if has_arcs and _follows_ud(unbracketed):
         log.info("Converting %d dependency trees to phrase trees", len(unbracketed))
         return Corpus(*([s if s.brackets else with_phrases(s) for s in p] for p in parts)), config
-    if config.kmcnn:
+    if not config.finds_arcs:
         raise ZhparseError(f"{config.preset} needs phrase trees, or UD trees to convert to them")
     log.info("The treebank has no phrase trees and is not UD, so the model will give none")
     return corpus, dataclasses.replace(config, spans=None)

@@ -43,7 +43,7 @@ class Example(NamedTuple):
     characters: np.ndarray  # [n]
     words: np.ndarray  # [W, 4], the fields of Words
     phrases: np.ndarray  # [P, 3], the fields of Phrases
-    steps: np.ndarray  # [T, 8]
+    steps: np.ndarray  # [T, fields], of Step
     cached: np.ndarray  # [n, width] from an encoder's frozen layers; the width may be 0
 
 
@@ -66,7 +66,7 @@ def annotate(
             relations=[word.deprel if word.head else None for word in words],
             phrases=[],
         )
-        if config.kmcnn or config.spans:
+        if config.finds_phrases:
             each.phrases.extend(_phrases(sentence, each, structures))
         annotated.append(each)
     if lifted:

@@ -24,6 +24,10 @@ def windows(vectors: tf.Tensor, lengths: tf.Tensor, offsets: Sequence[int]) -> t
     return tf.reshape(tf.gather(flat, rows), [batch, length, len(offsets) * width])
 
 
+def centred_windows(vectors: tf.Tensor, lengths: tf.Tensor, size: int) -> tf.Tensor:
+    return windows(vectors, lengths, [offset - size // 2 for offset in range(size)])
+
+
 class ConvolutionEncoder(keras.layers.Layer):
     """Residual dilated convolutions over each character and the strings that start or end at it."""
 

@@ -31,8 +31,6 @@ _GAP_UNITS = 64
 
 
 class GraphHead(Head):
-    finds_arcs = True
-
     def __init__(self, config: GraphConfig, labels: Labels, width: int, word_size: int) -> None:
         super().__init__()
         self.labels = labels

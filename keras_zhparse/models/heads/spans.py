@@ -26,8 +26,6 @@ class SpanHead(Head):
     """Each span of two words or more is, or is not, a phrase. CKY finds the binary tree with the
     most expected phrases, and only that tree's nodes are labelled."""
 
-    finds_phrases = True
-
     def __init__(self, config: SpanConfig, labels: Labels, width: int) -> None:
         super().__init__()
         self.loss_weight = config.loss_weight
@@ -43,16 +41,9 @@ class SpanHead(Head):
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
     ) -> tuple[dict[str, tf.Tensor], Analysis]:
         assert found is not None
-        words, phrases = gold.words, gold.phrases
+        words, phrases = gold.words, gold.phrases.in_words(gold.words)
         firsts, lasts = self._edges(found)
-        word_ends = tf.where(words.mask, words.ends, tf.int32.max)
-        real = phrases.ends > 0
-        first = tf.searchsorted(word_ends, phrases.starts + 1)
-        last = tf.searchsorted(word_ends, phrases.ends)
-        # Nodes inside a word are for heads over characters.
-        real &= tf.equal(pick(words.starts, first), phrases.starts)
-        real &= tf.equal(pick(words.ends, last), phrases.ends)
-
+        first, last, real = phrases.starts, tf.maximum(phrases.ends - 1, 0), phrases.ends > 0
         size = tf.shape(words.ends)[1]
         is_phrase = real & tf.not_equal(phrases.labels, NO_PHRASE)
         targets = tf.matmul(
@@ -82,9 +73,7 @@ class SpanHead(Head):
         likely = pick(chances, first * size + last) > _LEAST_CHANCE
         kept = (stop > 0) & (likely | whole | tf.equal(first, last))
         labels = tf.where(kept, best(label_logits), NO_PHRASE)
-        return found._replace(
-            phrases=Phrases(pick(words.starts, first), pick(words.ends, last), labels)
-        )
+        return found._replace(phrases=Phrases(first, stop, labels).in_characters(words))
 
     def _edges(self, found: Analysis) -> tuple[tf.Tensor, tf.Tensor]:
         firsts, lasts = self.as_first(found.word_vectors), self.as_last(found.word_vectors)

@@ -7,11 +7,11 @@ import tensorflow as tf
 from keras_zhparse.decoding.transitions import (
     ACTION_COUNT,
     APPEND,
+    FIRST_SLOT,
     NOTHING,
     REDUCE_LEFT,
     REDUCE_RIGHT,
     SHIFT,
-    SLOT_COUNT,
     Step,
     legal_actions,
 )
@@ -34,7 +34,15 @@ from keras_zhparse.models.contracts import (
     time_dropout,
     word_ends,
 )
-from keras_zhparse.models.heads.stack import FLOOR, StackTreeLSTM, depth_after, top_indices
+from keras_zhparse.models.heads.compositions import COMPOSITIONS
+from keras_zhparse.models.heads.stack import (
+    FLOOR,
+    Stack,
+    StackLSTM,
+    StackTreeLSTM,
+    depth_after,
+    top_indices,
+)
 
 
 class Scores(NamedTuple):
@@ -53,13 +61,11 @@ class State(NamedTuple):
     depth: tf.Tensor
     word_open: tf.Tensor
     tag: tf.Tensor  # of the word last shifted
-    items: tf.Tensor  # [B * capacity, 2 units]
-    head_words: tf.Tensor  # [B * capacity]
+    items: tf.Tensor  # [B * capacity, the stack's width]
+    subtrees: tf.Tensor  # [B * capacity, 3]: the head word, and its outermost dependents
 
 
 class TransitionHead(Head):
-    finds_arcs = True
-
     def __init__(
         self, config: TransitionConfig, labels: Labels, width: int, word_size: int
     ) -> None:
@@ -68,13 +74,17 @@ class TransitionHead(Head):
         self.hidden = hidden = config.hidden
         self.word_width = 2 * width
         relations = max(len(labels.relations), 1)
-        self.tag_table = self.add_weight((len(labels.tags), config.tag_size), "random_normal")
-        self.word_input = Affine(word_size + config.tag_size, config.units)
-        self.stack = StackTreeLSTM(config.units)
-        self.slots = Affine(width, SLOT_COUNT * hidden)
-        self.empty_slots = self.add_weight((SLOT_COUNT, hidden), "zeros")
+        self.slot_count = config.features
+        self.stack = _make_stack(config)
+        self.tag_table = None
+        if self.stack:
+            self.word_input = Affine(word_size + config.tag_size, config.units)
+        if self.stack and config.tag_size:
+            self.tag_table = self.add_weight((len(labels.tags), config.tag_size), "random_normal")
+        self.slots = Affine(width, self.slot_count * hidden)
+        self.empty_slots = self.add_weight((self.slot_count, hidden), "zeros")
         self.second = Affine(hidden, hidden)
-        self.combine = Affine(hidden + config.units, hidden)
+        self.combine = Affine(hidden + (config.units if self.stack else 0), hidden)
         self.outputs = [
             Affine(hidden, size) for size in (ACTION_COUNT, len(labels.tags), relations, relations)
         ]
@@ -110,10 +120,12 @@ class TransitionHead(Head):
     ) -> Scores:
         """With the actions known, only the stack has to run step by step."""
         steps = Step(*tf.unstack(gold_steps, len(Step._fields), axis=2))
-        tags = tf.where(steps.action <= APPEND, steps.label, 0)
-        words = self._word(features, batch, steps.action, steps.s0, steps.b0, tags)
-        tops = self.stack.replay(steps.action, steps.depth, self.dropout(words, training=training))
-        slots = gold_steps[:, :, -SLOT_COUNT:]
+        tops = None
+        if self.stack:
+            tags = tf.where(steps.action <= APPEND, steps.label, 0)
+            words = self._word(features, batch, steps.action, steps.s0, steps.b0, tags)
+            tops = self.stack.replay(steps, self.dropout(words, training=training))
+        slots = gold_steps[:, :, FIRST_SLOT:]
         return self._classify(self._slot_table(features), batch, slots, tops, training)
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
@@ -158,41 +170,41 @@ class TransitionHead(Head):
 
         def step(t: tf.Tensor, state: State, history: tf.TensorArray) -> tuple:
             where = top_indices(state.depth, capacity)
-            top, head_words = tf.gather(state.items, where), tf.gather(state.head_words, where)
-            slots = tf.concat([head_words, state.position[:, None]], 1)[:, None]
-            scores = self._classify(
-                slot_table, batch, slots, top[:, -1:, : self.stack.units], False
-            )
-            scores = Scores(*(each[:, 0] for each in scores))
-            action, label = self._choose(scores, state, batch)
-            _, s1, s0 = tf.unstack(head_words, FLOOR, axis=1)
+            top, subtrees = tf.gather(state.items, where), tf.gather(state.subtrees, where)
+            children = tf.reshape(subtrees[:, 1:, 1:], [-1, 4])
+            slots = tf.concat([subtrees[:, :, 0], state.position[:, None], children], 1)[:, None]
+            tops = top[:, -1:, : self.stack.units] if self.stack else None
+            scores = self._classify(slot_table, batch, slots, tops, False)
+            action, label = self._choose(Scores(*(each[:, 0] for each in scores)), state, batch)
+            _, s1, s0 = tf.unstack(subtrees[:, :, 0], FLOOR, axis=1)
             shifts, leftward = tf.equal(action, SHIFT), tf.equal(action, REDUCE_LEFT)
             tag = tf.where(shifts, label, state.tag)
-            columns = (each[:, None] for each in (action, s0, state.position, tag))
-            word = self._word(features, batch, *columns)[:, 0]
-            item = self.stack.new_top(action, self.stack.word_gates(word), top)
-
             live = unfinished(state)
             depth = tf.where(live, depth_after(action, state.depth), state.depth)
             written = top_indices(depth, capacity)[:, -1:]
-            keeps_s0 = leftward | tf.equal(action, APPEND)
-            head_word = tf.where(shifts, state.position, tf.where(keeps_s0, s0, s1))
+            items = state.items
+            if self.stack:
+                columns = (each[:, None] for each in (action, s0, state.position, tag))
+                word = self.stack.prepare(self._word(features, batch, *columns)[:, 0])
+                item = self.stack.new_top(action, word, top, s0 - s1)
+                items = tf.tensor_scatter_nd_update(items, written, item)
+            subtree = _new_subtree(action, state.position, subtrees)
             subject = tf.where(shifts, state.position, tf.where(leftward, s1, s0))
-            record = tf.stack([tf.where(live, action, APPEND), subject, head_word, label], 1)
+            record = tf.stack([tf.where(live, action, APPEND), subject, subtree[:, 0], label], 1)
             consumes = live & (action <= APPEND)
             state = State(
                 position=state.position + tf.cast(consumes, tf.int32),
                 depth=depth,
                 word_open=consumes,
                 tag=tag,
-                items=tf.tensor_scatter_nd_update(state.items, written, item),
-                head_words=tf.tensor_scatter_nd_update(state.head_words, written, head_word),
+                items=items,
+                subtrees=tf.tensor_scatter_nd_update(state.subtrees, written, subtree),
             )
             return t + 1, state, history.write(t, record)
 
         zeros = tf.zeros([rows], tf.int32)
-        items = tf.zeros([rows * capacity, 2 * self.stack.units])
-        start = State(zeros, zeros, zeros > 0, zeros, items, tf.fill([rows * capacity], NOTHING))
+        items = tf.zeros([rows * capacity, self.stack.width if self.stack else 1])
+        start = State(zeros, zeros, zeros > 0, zeros, items, tf.fill([rows * capacity, 3], NOTHING))
         history = tf.TensorArray(tf.int32, 0, dynamic_size=True)
         _, _, history = tf.while_loop(
             lambda _t, state, *_: tf.reduce_any(unfinished(state)), step, (0, start, history)
@@ -220,8 +232,9 @@ class TransitionHead(Head):
     ) -> tf.Tensor:
         """Equation 9, for the word as it stands once b0 is shifted or appended. All are [B, T]."""
         last = tf.minimum(b0, batch.lengths[:, None] - 1)
-        strings = features.substrings.embed(tf.where(tf.equal(action, APPEND), s0, last), last + 1)
-        inputs = tf.concat([strings, tf.gather(self.tag_table.value, tags)], -1)
+        inputs = features.substrings.embed(tf.where(tf.equal(action, APPEND), s0, last), last + 1)
+        if self.tag_table is not None:
+            inputs = tf.concat([inputs, tf.gather(self.tag_table.value, tags)], -1)
         return tf.nn.relu(self.word_input(inputs))
 
     def _slot_table(self, features: Features) -> tf.Tensor:
@@ -230,17 +243,40 @@ class TransitionHead(Head):
         return tf.concat([self.empty_slots.value, projected], 0)
 
     def _classify(
-        self, slot_table: tf.Tensor, batch: Batch, slots: tf.Tensor, tops: tf.Tensor, training: bool
+        self,
+        slot_table: tf.Tensor,
+        batch: Batch,
+        slots: tf.Tensor,
+        tops: tf.Tensor | None,
+        training: bool,
     ) -> Scores:
-        """Equations 4, 6 and 7. `slots` is [B, T, SLOT_COUNT] and `tops` [B, T, units]."""
+        """Equations 4, 6 and 7. `slots` is [B, T, 8] and `tops` [B, T, units]."""
+        slots = slots[:, :, : self.slot_count]
         rows, length = tf.shape(batch.characters)[0], tf.shape(batch.characters)[1]
         filled = (slots >= 0) & (slots < batch.lengths[:, None, None])
         characters = tf.where(filled, 1 + tf.range(rows)[:, None, None] * length + slots, 0)
-        shares = tf.gather(slot_table, characters * SLOT_COUNT + tf.range(SLOT_COUNT))
+        shares = tf.gather(slot_table, characters * self.slot_count + tf.range(self.slot_count))
         h1 = tf.nn.relu(tf.reduce_sum(shares, 2))
         h2 = tf.nn.relu(self.second(self.dropout(h1, training=training)))
-        h3 = tf.nn.relu(self.combine(self.dropout(tf.concat([h2, tops], -1), training=training)))
+        both = h2 if tops is None else tf.concat([h2, tops], -1)
+        h3 = tf.nn.relu(self.combine(self.dropout(both, training=training)))
         return Scores(*(output(h3) for output in self.outputs))
+
+
+def _make_stack(config: TransitionConfig) -> Stack | None:
+    if config.composition in COMPOSITIONS:
+        return StackLSTM(COMPOSITIONS[config.composition](config.units))
+    return StackTreeLSTM(config.units) if config.composition == "tree-lstm" else None
+
+
+def _new_subtree(action: tf.Tensor, position: tf.Tensor, top: tf.Tensor) -> tf.Tensor:
+    """The top entry of `State.subtrees` after an action, from the top three [B, 3, 3] before."""
+    _, s1, s0 = tf.unstack(top, FLOOR, axis=1)
+    nothing = tf.fill(tf.shape(position), NOTHING)
+    shifted = tf.stack([position, nothing, nothing], 1)
+    rightward = tf.concat([s1[:, :2], s0[:, :1]], 1)
+    leftward = tf.stack([s0[:, 0], s1[:, 0], s0[:, 2]], 1)
+    return pick(tf.stack([shifted, s0, rightward, leftward], 1), action)
 
 
 def _analysis(features: Features, words: Words) -> Analysis:
