@@ -14,11 +14,13 @@ _UNSAFE_SPACING = re.compile(
 )
 
 
-def to_conllu(document: Document, first_id: int) -> str:
+def to_conllu(document: Document, first_id: int, with_trees: bool = False) -> str:
     lines = []
     for number, sentence in enumerate(document.sentences, first_id):
         lines.append(f"# sent_id = {number}")
         lines.append(f"# text = {_UNSAFE_SPACING.sub(' ', sentence.text).strip()}")
+        if with_trees and sentence.brackets:
+            lines.append(f"# constituency = {sentence.brackets}")
         for word in sentence.words:
             # The document's end stands for a line break, so it counts as a space.
             following = document.text[word.end : word.end + 1] or "\n"

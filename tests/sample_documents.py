@@ -2,15 +2,10 @@
 
 from dataclasses import replace
 
-from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from keras_zhparse.document import SPACING, Document, Sentence, Word
 from keras_zhparse.treebank.phrases import with_phrases
-
-seeded = settings(
-    derandomize=True, max_examples=100, deadline=None, suppress_health_check=list(HealthCheck)
-)
 
 _UPOS = "NOUN VERB ADJ ADP ADV AUX NUM DET PART SCONJ CCONJ PUNCT X"
 _RELATIONS = (

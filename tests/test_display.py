@@ -9,7 +9,8 @@ from hypothesis import given
 from keras_zhparse.display import html, terminal
 from keras_zhparse.document import Document, Sentence, Word
 from keras_zhparse.treebank.phrases import with_phrases
-from tests.sample_documents import chain, document_of, documents, seeded, sentence_of, without_arcs
+from tests.sample_documents import chain, document_of, documents, sentence_of, without_arcs
+from tests.treebank.support import seeded
 
 SENTENCE = with_phrases(
     sentence_of("我/PRON/2/nsubj 喜欢/VERB/0/root 新/ADJ/4/amod GPU/X/2/obj 。/PUNCT/2/punct")

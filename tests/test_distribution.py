@@ -2,13 +2,13 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from keras_zhparse.models.storage import load_network
+from tests import tiny
 from tests.distributed_step import update
 from tests.serving.test_client import free_port
 
@@ -30,7 +30,7 @@ def test_two_workers_make_the_same_update_and_only_the_chief_writes(expected, tm
     workers = [
         subprocess.Popen(
             [sys.executable, "-m", "tests.distributed_step", tmp_path / str(index)],
-            cwd=Path(__file__).parents[1],
+            cwd=tiny.ROOT,
             env=os.environ
             | {
                 "TF_CONFIG": json.dumps(

@@ -12,7 +12,8 @@ from udtools import Validator, udeval
 
 from keras_zhparse.document import Document, Sentence, Word
 from keras_zhparse.errors import ZhparseError
-from tests.sample_documents import chain, document_of, documents, seeded, sentence_of, without_arcs
+from tests.sample_documents import chain, document_of, documents, sentence_of, without_arcs
+from tests.treebank.support import seeded
 
 FIRST = Sentence(
     "好。",

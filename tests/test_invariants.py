@@ -11,7 +11,7 @@ from keras_zhparse.document import SPACING, escape_brackets
 from keras_zhparse.limits import SENTENCE_LIMIT
 from keras_zhparse.models.presets import PRESETS
 from tests import tiny
-from tests.sample_documents import seeded
+from tests.treebank.support import seeded
 
 pytestmark = pytest.mark.filterwarnings("ignore::keras_zhparse.ZhparseWarning")
 PIECES = [

@@ -8,7 +8,8 @@ from hypothesis import given
 from keras_zhparse.document import escape_brackets
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.treebank.phrases import with_phrases
-from tests.sample_documents import chain, documents, seeded, sentence_of, without_arcs
+from tests.sample_documents import chain, documents, sentence_of, without_arcs
+from tests.treebank.support import seeded
 
 LABELS = {"IP", "NP", "VP", "PP", "LCP", "DNP", "CP", "QP", "ADJP", "ADVP"}
 

@@ -14,7 +14,7 @@ from keras_zhparse.text.characters import read_characters
 from keras_zhparse.text.constraints import CUT, FREE, JOIN
 from keras_zhparse.text.dictionary import UserDictionary
 from keras_zhparse.text.folding import fold_strings
-from tests.sample_documents import seeded
+from tests.treebank.support import seeded
 
 
 def reader(dictionary=None):

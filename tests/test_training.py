@@ -26,6 +26,9 @@ def write_treebank(path, sentences):
 def train_arguments(folder, preset, **settings):
     treebank = write_treebank(folder / "trees.mrg", tiny.sentences()[:24])
     changes = tiny.sizes(preset) | {"training": {"learning_rate": 0.01, **settings}}
+    for part, values in changes.items():  # these models are too small to overfit with dropout
+        if hasattr(getattr(PRESETS[preset], part), "dropout"):
+            values["dropout"] = 0.05
     (folder / "config.json").write_text(json.dumps(changes))
     files = [f"--train={treebank}", f"--dev={treebank}", f"--config={folder / 'config.json'}"]
     return ["train", f"--preset={preset}", *files]
@@ -51,12 +54,11 @@ def test_joint_learns_and_the_saved_model_scores_the_same(trained, capsys):
     assert min(scores["dep"], scores["brackets"]) > 50
 
 
-@pytest.mark.parametrize(
-    ("preset", "metric"), [("kmcnn", "brackets"), ("stack-tree-lstm", "dep"), ("joint-bert", "dep")]
-)
-def test_the_other_presets_learn(preset, metric, tmp_path, bert_folder):
+@pytest.mark.parametrize("preset", [name for name in tiny.SLOW_TEST_PRESETS if name != "joint"])
+def test_the_other_presets_learn(preset, tmp_path, bert_folder):
+    metric = "dep" if PRESETS[preset].finds_arcs else "brackets"
     bert = [f"--bert={bert_folder}"] if preset == "joint-bert" else []
-    main([*train_arguments(tmp_path, preset), *bert, "--epochs=25", f"--out={tmp_path / 'model'}"])
+    main([*train_arguments(tmp_path, preset), *bert, "--epochs=20", f"--out={tmp_path / 'model'}"])
     assert dev_scores(tmp_path / "model")[metric] > 50
 
 

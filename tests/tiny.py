@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import subprocess
 import sys
 from functools import cache
@@ -19,10 +20,22 @@ from keras_zhparse.training.batching import pad, unpack
 from keras_zhparse.training.initialisation import new_network
 from keras_zhparse.treebank import read_treebank
 
-DATA = Path(__file__).parent / "data"
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests/data"
 DEMO = Path(keras_zhparse.__file__).parent / "treebank" / "demo.mrg"
 CASES = [json.loads(line) for line in (DATA / "cases/raw-text.jsonl").read_bytes().splitlines()]
 USER_DICT = ["art", "云杉岭 NR"]
+# The rest differ from these by one small layer. ZHPARSE_ALL_PRESETS=1 trains and exports them too.
+SLOW_TEST_PRESETS = [
+    "joint",
+    "joint-bert",
+    "kmcnn-pipeline",
+    "recursive-nn",
+    "kmcnn",
+    "stack-tree-lstm",
+]
+if os.environ.get("ZHPARSE_ALL_PRESETS"):
+    SLOW_TEST_PRESETS = list(PRESETS)
 SIZES = {
     "embedding": {"size": 16},
     "ngrams": {"units": 16},

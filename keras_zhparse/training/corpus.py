@@ -39,7 +39,7 @@ def prepare(corpus: Corpus, config: Config) -> tuple[Corpus, Config]:
     unbracketed = [sentence for sentence in everything if sentence.brackets is None]
     if not config.finds_phrases or not unbracketed:
         return corpus, config
-    if has_arcs and _follows_ud(unbracketed):
+    if has_arcs and follows_ud(unbracketed):
         log.info("Converting %d dependency trees to phrase trees", len(unbracketed))
         return Corpus(*([s if s.brackets else with_phrases(s) for s in p] for p in parts)), config
     if not config.finds_arcs:
@@ -55,7 +55,7 @@ def _within_limit(sentences: Sequence[Sentence]) -> list[Sentence]:
     return kept
 
 
-def _follows_ud(sentences: Sequence[Sentence]) -> bool:
+def follows_ud(sentences: Sequence[Sentence]) -> bool:
     relations = [(word.deprel or "").partition(":")[0] for s in sentences for word in s.words]
     common = sum(relation in _COMMON_UD_RELATIONS for relation in relations)
     return common >= _LEAST_UD_SHARE * len(relations)

@@ -11,6 +11,8 @@ from tqdm import tqdm
 from keras_zhparse.base_parser import BaseParser
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import replacing
+from keras_zhparse.interchange import to_conllu
+from keras_zhparse.training.corpus import follows_ud
 
 log = logging.getLogger(__name__)
 _SHARD_LINES = 500
@@ -34,7 +36,9 @@ def label_text(
         documents = list(teacher.parse_many(shard, one_sentence=one_sentence))
         sentences = [sentence for document in documents for sentence in document.sentences]
         if all(sentence.words[0].head is not None for sentence in sentences):
-            suffix, parts = "conllu", [document.to_conllu() for document in documents]
+            # A student converts UD trees to phrases itself; other trees must bring theirs.
+            with_trees = not follows_ud(sentences)
+            suffix, parts = "conllu", [to_conllu(each, 1, with_trees) for each in documents]
         else:
             suffix, parts = "mrg", [f"{sentence.brackets}\n" for sentence in sentences]
         with replacing(out / f"{number:05d}-{digest}.{suffix}") as scratch:

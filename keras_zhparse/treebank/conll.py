@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from keras_zhparse.document import SPACING, Sentence, Word, without_spacing
+from keras_zhparse.treebank.brackets import read_brackets
 from keras_zhparse.treebank.sentences import MalformedLine, running_text, sentence_from_words
 
 _TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
+_TREE_COMMENT = re.compile(r"#\s*constituency\s*=(.*)")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 _HEAD = re.compile(r"[0-9]{1,9}|_")
@@ -19,6 +22,7 @@ class _Block:
     """The rows of one sentence."""
 
     text: str = ""
+    tree_comment: tuple[int, str] | None = None  # with its line's number
     words: list[Word] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)
     no_space_after: set[int] = field(default_factory=set)
@@ -32,7 +36,8 @@ def read_conll(lines: Sequence[str]) -> Iterator[Sentence]:
     for block in blocks:
         if has_heads:
             _check_tree(block)
-        yield sentence_from_words(_text(block, records_spacing), _with_named_root(block.words))
+        text, words = _text(block, records_spacing), _with_named_root(block.words)
+        yield sentence_from_words(text, words, _brackets(block))
 
 
 def _blocks(lines: Sequence[str]) -> Iterator[_Block]:
@@ -47,6 +52,8 @@ def _blocks(lines: Sequence[str]) -> Iterator[_Block]:
             _add_row(block, line, number)
         elif comment := _TEXT_COMMENT.match(line):
             block.text = comment[1].strip(SPACING)
+        elif comment := _TREE_COMMENT.match(line):
+            block.tree_comment = (number, comment[1])
 
 
 def _add_row(block: _Block, line: str, number: int) -> None:
@@ -116,6 +123,19 @@ def _check_tree(block: _Block) -> None:
             path.add(current)
             current = heads[current]
         reaches_root |= path
+
+
+def _brackets(block: _Block) -> str | None:
+    if block.tree_comment is None:
+        return None
+    number, tree = block.tree_comment
+    with suppress(MalformedLine):
+        found = list(read_brackets([tree]))
+        if [[word.text for word in each.words] for each in found] == [
+            [w.text for w in block.words]
+        ]:
+            return found[0].brackets
+    raise MalformedLine(number, "this comment is not one bracketed tree over the sentence's words")
 
 
 def _with_named_root(words: list[Word]) -> list[Word]:

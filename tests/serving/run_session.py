@@ -1,9 +1,9 @@
-"""python run_session.py FOLDER: reads [[signature, rows], …] as JSON and prints the outputs."""
+"""Takes an export's folder, reads [[signature, rows], …] as JSON, and prints the outputs."""
 
 import json
 import sys
 
-from stand_in import Servable
+from tests.serving.stand_in import Servable
 
 servable = Servable(sys.argv[1])
 answers = [servable.run(name, rows) for name, rows in json.load(sys.stdin)]

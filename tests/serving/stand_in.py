@@ -16,8 +16,8 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401  (registers the text ops)
 from google.protobuf import text_format
 from tensorflow_serving.apis import predict_pb2, prediction_log_pb2, prediction_service_pb2_grpc
-from tensorflow_serving.config import ssl_config_pb2
-from tensorflow_serving.servables.tensorflow import session_bundle_config_pb2
+
+from tests.serving.flag_files import BatchingParameters, SSLConfig
 
 
 class Servable:
@@ -103,14 +103,14 @@ def main():
     for flag in ("model_base_path", "batching_parameters_file", "ssl_config_file"):
         parser.add_argument(f"--{flag}", type=Path)
     flags = parser.parse_args()
-    parameters = session_bundle_config_pb2.BatchingParameters()
+    parameters = BatchingParameters()
     text_format.Parse(flags.batching_parameters_file.read_text(), parameters)
     server = grpc.server(ThreadPoolExecutor(64))
     service = Service(flags.model_name, flags.model_base_path, parameters)
     prediction_service_pb2_grpc.add_PredictionServiceServicer_to_server(service, server)
     address = f"127.0.0.1:{flags.port}"
     if flags.ssl_config_file:
-        ssl = text_format.Parse(flags.ssl_config_file.read_text(), ssl_config_pb2.SSLConfig())
+        ssl = text_format.Parse(flags.ssl_config_file.read_text(), SSLConfig())
         pair = (ssl.server_key.encode(), ssl.server_cert.encode())
         server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
     else:

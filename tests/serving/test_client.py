@@ -7,7 +7,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
 
 import grpc
 import pytest
@@ -31,11 +30,11 @@ def free_port():
 @contextmanager
 def serving(folder, port, *flags):
     real = shutil.which("tensorflow_model_server")
-    program = [real] if real else [sys.executable, Path(__file__).with_name("stand_in.py")]
-    batching = Path(__file__).parents[2] / "serving/batching.config"
+    program = [real] if real else [sys.executable, "-m", "tests.serving.stand_in"]
+    batching = tiny.ROOT / "serving/batching.config"
     flags += (f"--port={port}", "--model_name=zhparse", f"--model_base_path={folder.parent}")
     flags += ("--enable_batching=true", f"--batching_parameters_file={batching}")
-    with subprocess.Popen([*program, *flags]) as process:
+    with subprocess.Popen([*program, *flags], cwd=tiny.ROOT) as process:
         try:
             yield process
         finally:

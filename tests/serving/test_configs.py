@@ -4,8 +4,8 @@ from pathlib import Path
 import yaml
 from google.protobuf import text_format
 from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
-from tensorflow_serving.config.monitoring_config_pb2 import MonitoringConfig
-from tensorflow_serving.servables.tensorflow.session_bundle_config_pb2 import BatchingParameters
+
+from tests.serving.flag_files import BatchingParameters, MonitoringConfig
 
 SERVING = Path(__file__).parents[2] / "serving"
 

@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +12,6 @@ from tensorflow.python.framework import kernels, op_def_registry
 import keras_zhparse
 from keras_zhparse.export.saved_model import export
 from keras_zhparse.limits import ROW_LIMIT, SENTENCE_LIMIT
-from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.models.storage import BUNDLED, load_network
 from keras_zhparse.treebank import read_treebank
 from tests import tiny
@@ -28,9 +26,9 @@ HEAVY = re.compile("MatMul|Conv2|Einsum|Softmax|TopK|Tanh|Sigmoid|Relu|Erf|Gathe
 
 
 def in_fresh_process(folder, calls):
-    script = Path(__file__).with_name("run_session.py")
+    command = [sys.executable, "-m", "tests.serving.run_session", folder]
     done = subprocess.run(
-        [sys.executable, script, folder], input=json.dumps(calls), capture_output=True, text=True
+        command, cwd=tiny.ROOT, input=json.dumps(calls), capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
@@ -63,7 +61,7 @@ def check_against_library(folder, parser, sentences):
     assert_equal(segmented, parser.parse_many(sentences, segmented=True))
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", tiny.SLOW_TEST_PRESETS)
 def test_equals_the_library_in_a_fresh_session(preset, exports, parsers):
     sentences = [case["text"] for case in tiny.CASES if len(case["text"]) <= SENTENCE_LIMIT]
     check_against_library(exports(preset), parsers(preset), sentences)
@@ -74,7 +72,7 @@ def test_the_bundled_model_equals_the_library_on_real_dev(tmp_path):
     check_against_library(export(load_network(BUNDLED), tmp_path), keras_zhparse.load(), sentences)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", tiny.SLOW_TEST_PRESETS)
 def test_the_graph_suits_the_stock_server(preset, exports):
     saved = saved_model_pb2.SavedModel.FromString((exports(preset) / "saved_model.pb").read_bytes())
     graph = saved.meta_graphs[0].graph_def
@@ -145,7 +143,7 @@ def test_versions_count_up(networks, tmp_path):
 
 
 def test_the_documented_classifier_learns(exports):
-    page = (Path(__file__).parents[2] / "docs/reuse.md").read_text(encoding="utf-8")
+    page = (tiny.ROOT / "docs/reuse.md").read_text(encoding="utf-8")
     code = re.search(r"```python\n(.*?)```", page, re.S)[1]
     names = {}
     exec(code.replace("models/zhparse/1", exports("joint").as_posix()), names)

@@ -74,3 +74,12 @@ def test_no_heads_or_no_relations(tmp_path):
 def test_malformed(tmp_path, second_row, cause):
     with pytest.raises(ZhparseError, match=f"sample, line 3: .*{cause}"):
         read_text(tmp_path, "# sent_id = 1\n" + row(1, "甲", 0) + second_row)
+
+
+def test_a_constituency_comment_gives_the_phrase_tree(tmp_path):
+    rows = row(1, "(", 2) + row(2, "来", 0)
+    [sentence] = read_text(tmp_path, f"# constituency = (ROOT (IP (PU -LRB-) (VV 来)))\n{rows}")
+    assert sentence.brackets == "(TOP (IP (PU -LRB-) (VV 来)))"
+    for wrong in ("(IP (VV 来))", "(IP (PU -LRB-) (VV 来)"):
+        with pytest.raises(ZhparseError, match="line 2: this comment"):
+            read_text(tmp_path, f"\n# constituency = {wrong}\n{rows}")
