@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("texts", nargs="+", metavar="TEXT", help="text files, plain or .gz")
     add("--out", type=Path, required=True, metavar="FILE", help="in word2vec's text format")
     add("--preset", choices=PRESETS, default="kmcnn", help="whose width to use (default: kmcnn)")
+    add("--size", type=count(1), metavar="N", help="a width of your own")
     words = parser.add_mutually_exclusive_group().add_argument
     words("--model", metavar="DIR", help="segment the text with this model, or with `bundled`")
     words("--segmented", action="store_true", help="spaces already part the text's words")
@@ -37,14 +38,13 @@ def run(arguments: argparse.Namespace) -> None:
         line for path in arguments.texts for line in read_lines(path, arguments.encoding)
     )
     if arguments.model:
-        documents = load(None if arguments.model == "bundled" else arguments.model).parse_many(
-            lines
-        )
+        model = None if arguments.model == "bundled" else arguments.model
+        documents = load(model).parse_many(lines)
         lines = (" ".join(word.text for word in document.words) for document in documents)
     train_vectors(
         tqdm(lines, unit=" lines", leave=False, disable=None),
         bool(arguments.model or arguments.segmented),
-        PRESETS[arguments.preset].embedding.size,
+        arguments.size or PRESETS[arguments.preset].embedding.size,
         arguments.out,
         epochs=arguments.epochs,
         min_count=arguments.min_count,

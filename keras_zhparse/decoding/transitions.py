@@ -1,7 +1,7 @@
 """Character-level arc-standard transitions (Liu et al. 2018, section 3.1)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import tensorflow as tf
@@ -12,24 +12,25 @@ SHIFT, APPEND, REDUCE_RIGHT, REDUCE_LEFT = range(4)
 ACTION_COUNT = 4
 NOTHING = -1
 FIRST_SLOT = 4  # of a Step's fields
+Value = TypeVar("Value", int, tf.Tensor)
 
 
-class Step(NamedTuple):
-    """One gold transition, with what the parser knows before taking it."""
+class Step(NamedTuple, Generic[Value]):
+    """One gold transition, or a batch [B, T] of them, with what the parser knows before it."""
 
-    action: int
-    label: int  # the word's tag for SHIFT and APPEND, else the arc's relation
-    depth: int
-    word_open: int  # whether the last action was SHIFT or APPEND
+    action: Value
+    label: Value  # the word's tag for SHIFT and APPEND, else the arc's relation
+    depth: Value
+    word_open: Value  # whether the last action was SHIFT or APPEND
     # The slots: the first characters of head words and of their outermost dependents, or NOTHING.
-    s2: int
-    s1: int
-    s0: int
-    b0: int
-    s1_leftmost: int
-    s1_rightmost: int
-    s0_leftmost: int
-    s0_rightmost: int
+    s2: Value
+    s1: Value
+    s0: Value
+    b0: Value
+    s1_leftmost: Value
+    s1_rightmost: Value
+    s0_leftmost: Value
+    s0_rightmost: Value
 
 
 def legal_actions(

@@ -170,7 +170,7 @@ def override(base: Section, changes: Any, prefix: str = "") -> Section:
     if not isinstance(changes, dict):
         raise ZhparseError(f"{prefix[:-1] or 'the configuration'} must be a JSON object")
     fields = {each.name: each for each in dataclasses.fields(base)}  # type: ignore[arg-type]
-    updates = {}
+    updates: dict[str, Any] = {}
     for name, value in changes.items():
         if name not in fields:
             raise ZhparseError(f"unknown setting {prefix}{name}; choose from {', '.join(fields)}")

@@ -40,7 +40,7 @@ class Stack(keras.layers.Layer):
         `distance` runs from the head word of s1 to that of s0."""
         raise NotImplementedError
 
-    def replay(self, steps: Step, words: tf.Tensor) -> tf.Tensor:
+    def replay(self, steps: Step[tf.Tensor], words: tf.Tensor) -> tf.Tensor:
         """With known steps [B, T], the top's h before each: [B, T, units]."""
         batch, time = tf.shape(words)[0], tf.shape(words)[1]
         capacity = tf.reduce_max(steps.depth) + FLOOR + 1
