@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("texts", nargs="+", metavar="TEXT", help="text files, plain or .gz")
     add("--out", type=Path, required=True, metavar="DIR", help="a folder for the labelled trees")
     add("--one-sentence-per-line", action="store_true", help="split no line into sentences")
+    add("--bfloat16", action="store_true", help="quicker on a CPU with bfloat16 instructions")
     add_model(parser)
     add_encoding(parser)
 
@@ -22,8 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     require_files(arguments.texts)
     start_tensorflow()
+    import tensorflow as tf
+
     from keras_zhparse.training.distillation import label_text
 
+    if arguments.bfloat16:
+        tf.config.optimizer.set_experimental_options({"auto_mixed_precision_onednn_bfloat16": True})
     teacher = load(arguments.model)
     lines = (line for path in arguments.texts for line in read_lines(path, arguments.encoding))
     weights = (arguments.model or BUNDLED) / WEIGHTS
