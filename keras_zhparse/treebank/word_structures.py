@@ -2,9 +2,10 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable
 
-from keras_zhparse.errors import ZhparseError
+from keras_zhparse.errors import ZhparseError, ZhparseWarning
 from keras_zhparse.files import read_lines
 
 _EXAMPLE = "( NN y ( NN b 简 ) ( NN i 报 ) )"
@@ -21,16 +22,25 @@ def read_word_structures(
     Tags are ignored, so a word's first entry wins. Lines that are not one tree are skipped.
     """
     structures: dict[str, tuple[tuple[int, int], ...]] = {}
-    for line in read_lines(path):
+    skipped = []
+    for number, line in enumerate(read_lines(path), 1):
         if entry := _entry(line):
             word, spans = entry
             folded = fold(word)
             if len(folded) == len(word):
                 inner = (span for span in spans if 2 <= span[1] - span[0] < len(word))
                 structures.setdefault(folded, tuple(sorted(inner)))
+        elif line.strip():
+            skipped.append(number)
     if not structures:
         raise ZhparseError(
             f"{path}, line 1: no word structures; each line should be like {_EXAMPLE}"
+        )
+    if skipped:
+        warnings.warn(
+            f"{path}, line {skipped[0]}: not one word's tree; skipped {len(skipped)} such lines",
+            ZhparseWarning,
+            stacklevel=2,
         )
     return structures
 

@@ -1,6 +1,6 @@
 import pytest
 
-from keras_zhparse.errors import ZhparseError
+from keras_zhparse.errors import ZhparseError, ZhparseWarning
 from keras_zhparse.treebank.word_structures import read_word_structures
 
 ENTRIES = """\
@@ -17,7 +17,9 @@ noise
 def test_inner_spans_by_folded_word(tmp_path):
     path = tmp_path / "structures.txt"
     path.write_text(ENTRIES, encoding="utf-8")
-    assert read_word_structures(path, str.lower) == {
+    with pytest.warns(ZhparseWarning, match="line 5.*skipped 3"):
+        structures = read_word_structures(path, str.lower)
+    assert structures == {
         "茶艺馆": ((0, 2),),
         "ab)": ((1, 3),),
         "山水": (),
