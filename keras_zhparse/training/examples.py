@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 WordStructures = Mapping[str, Sequence[tuple[int, int]]]
 Label = TypeVar("Label")
 _FINAL_MARKS = "。!?"
+# Questions and exclamations are so few in a treebank that a low rate would vary almost none.
+_RARE_MARK_BOOST = 3
 
 
 class Annotated(NamedTuple):
@@ -93,6 +95,8 @@ def vary_ending(sentence: Annotated, rate: float, random: np.random.Generator) -
     text, ends = sentence.text, sentence.ends
     is_mark = len(ends) > 1 and ends[-1] - ends[-2] == 1 and text[-1] in _FINAL_MARKS
     is_leaf = len(ends) not in sentence.heads and sentence.heads[-1] != 0
+    if text[-1] != "。":
+        rate *= _RARE_MARK_BOOST
     if random.random() >= rate or not (is_mark and is_leaf):
         return sentence
     if text[-1] == "。" and random.random() < 1 / 3:
