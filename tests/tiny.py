@@ -40,8 +40,8 @@ SIZES = {
     "embedding": {"size": 16},
     "ngrams": {"units": 16},
     "convolutions": {"width": 32, "dilations": [1, 2]},
-    "bert": {"frozen_layers": 1, "tuned_layers": 1, "width": 16},
-    "kmcnn": {"filters": 12, "hidden": 16},
+    "bert": {"frozen_layers": 1, "tuned_layers": 1, "width": 32},
+    "kmcnn": {"filters": 24, "hidden": 64},
     "recursive": {"units": 24},
     "tagger": {"hidden": 24, "tag_size": 4},
     "transitions": {"units": 16, "hidden": 32, "tag_size": 4},
@@ -95,7 +95,7 @@ def batch_and_gold(network, chosen):
     return unpack(pad(examples(network, chosen)))[:2]
 
 
-def write_bert(folder, width=8, layers=2):
+def write_bert(folder, width=32, layers=2):
     """A BERT with random weights, in Hugging Face's layout."""
     characters = sorted({character for each in sentences() for character in each.text})
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "a", "##a", *characters]
@@ -117,7 +117,13 @@ def write_bert(folder, width=8, layers=2):
         shapes |= {f"{name}.weight": (width, width), f"{name}.bias": (width,)}
     shapes |= {f"{name}.{part}": (width,) for name in norms for part in ("gamma", "beta")}
     random = np.random.default_rng(0)
-    weights = {f"bert.{n}": random.normal(0, 0.5, s).astype("float32") for n, s in shapes.items()}
+    # Scales near 1 and small mixing let a character's identity reach the top, as in a real BERT.
+    weights = {
+        f"bert.{name}": random.normal(
+            name.endswith("gamma"), 1.0 if "word_embeddings" in name else 0.1, shape
+        ).astype("float32")
+        for name, shape in shapes.items()
+    }
     save_file(weights, folder / "model.safetensors")
     return folder
 
