@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     require_files(arguments.texts)
-    start_tensorflow()
+    start_tensorflow(onednn=True)
     import tensorflow as tf
 
     from keras_zhparse.training.distillation import label_text

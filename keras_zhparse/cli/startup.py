@@ -8,10 +8,11 @@ _STANDARD_ERROR = 2
 _FEW_CORES = 2
 
 
-def start_tensorflow() -> None:
+def start_tensorflow(onednn: bool = False) -> None:
     """Import it without its chatter, unless TF_CPP_MIN_LOG_LEVEL=0 asks for that."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    # oneDNN's ops keep buffers for each shape that they meet, which doubles a parser's memory.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", str(int(onednn)))
     if (os.cpu_count() or 1) <= _FEW_CORES:
         # These models' ops are small: running two at once beats sharing each between cores.
         os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
