@@ -37,20 +37,21 @@ class BiLSTM(keras.layers.Layer):
         self.built = True
 
     def call(self, inputs: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
-        def reverse(steps: tf.Tensor) -> tf.Tensor:
-            return tf.reverse_sequence(steps, lengths, seq_axis=0, batch_axis=1)
+        lengths, time = tf.maximum(lengths, 1), tf.shape(inputs)[1]
+        # Most of the work is the inputs' projection, so padding is left out of it.
+        real = tf.where(tf.reshape(tf.sequence_mask(lengths, time), [-1]))[:, 0]
+        packed = tf.gather(tf.reshape(inputs, [-1, inputs.shape[2]]), real)
+        stops, steps = tf.cumsum(lengths), tf.minimum(tf.range(time)[:, None], lengths - 1)
+        forward = self._run(packed, stops - lengths + steps, 0)
+        backward = self._run(packed, stops - 1 - steps, 1)
+        backward = tf.reverse_sequence(backward, lengths, seq_axis=0, batch_axis=1)
+        return tf.transpose(tf.concat([forward, backward], -1), [1, 0, 2])
 
-        steps = tf.transpose(inputs, [1, 0, 2])
-        forward, backward = self._run(steps, 0), self._run(reverse(steps), 1)
-        return tf.transpose(tf.concat([forward, reverse(backward)], -1), [1, 0, 2])
-
-    def _run(self, steps: tf.Tensor, side: int) -> tf.Tensor:
-        kernel = self.kernels[side].value
-        flat = tf.matmul(tf.reshape(steps, [-1, kernel.shape[0]]), kernel)
-        flat = tf.nn.bias_add(flat, self.biases[side].value)
-        gates = tf.reshape(flat, [tf.shape(steps)[0], tf.shape(steps)[1], 4 * self.units])
+    def _run(self, packed: tf.Tensor, order: tf.Tensor, side: int) -> tf.Tensor:
+        """`order` [T, B] names the row of `packed` that each step reads."""
+        gates = tf.nn.bias_add(tf.matmul(packed, self.kernels[side].value), self.biases[side].value)
         recurrent = tf.convert_to_tensor(self.recurrent_kernels[side].value)
-        return _recurrence(gates, recurrent)
+        return _recurrence(tf.gather(gates, order), recurrent)
 
 
 @tf.custom_gradient
