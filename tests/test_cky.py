@@ -7,7 +7,8 @@ from tests.reference import binary_trees
 
 @pytest.mark.parametrize("lengths", [[1], [2, 1], [7, 3, 5, 1, 6, 7]])
 def test_finds_the_best_of_all_trees_with_one_trace(lengths):
-    size = max(lengths)
+    cky(np.zeros((1, 9, 9), "float32"), [9])
+    traces, size = cky.experimental_get_tracing_count(), max(lengths)
     scores = np.random.default_rng(size).normal(size=(len(lengths), size, size)).astype("float32")
     scores[:, 1:2, 1:2] = FORBIDDEN
     starts, ends = (each.numpy() for each in cky(scores, lengths))
@@ -18,4 +19,10 @@ def test_finds_the_best_of_all_trees_with_one_trace(lengths):
         )
         found = [span for span in zip(starts[row], ends[row], strict=True) if span[1]]
         assert sorted(found) == sorted(best)
-    assert cky.experimental_get_tracing_count() == 1
+    assert cky.experimental_get_tracing_count() == traces
+
+
+def test_rounding_does_not_choose_among_equal_trees():
+    scores = 0.3 + np.random.default_rng(0).normal(scale=1e-7, size=(20, 12, 12)).astype("float32")
+    for found in cky(scores, [12] * 20):
+        assert (found.numpy() == found.numpy()[0]).all()

@@ -2,6 +2,8 @@
 
 import tensorflow as tf
 
+from keras_zhparse.decoding.ties import first_best
+
 FORBIDDEN = float("-inf")
 
 
@@ -66,14 +68,13 @@ def _best_splits(scores: tf.Tensor) -> tf.Tensor:
     def widen(width: tf.Tensor, left: tf.Tensor, right: tf.Tensor, splits: tf.TensorArray) -> tuple:
         # left and right are [B, start, split]: the best subtrees on either side of each split.
         left, right = left[:, :-1], right[:, 1:]
-        candidates = left + right
-        best = tf.reduce_max(candidates, 2) + by_width.read(width - 1)[:, : length - width + 1]
-        split = tf.argmax(candidates, 2, output_type=tf.int32) + 1
+        best, split = first_best(left + right)
+        best += by_width.read(width - 1)[:, : length - width + 1]
         return (
             width + 1,
             tf.concat([left, best[:, :, None]], 2),
             tf.concat([best[:, :, None], right], 2),
-            splits.write(width - 1, tf.pad(split, [[0, 0], [0, width - 1]])),
+            splits.write(width - 1, tf.pad(split + 1, [[0, 0], [0, width - 1]])),
         )
 
     leaves = scores[:, :, :1]

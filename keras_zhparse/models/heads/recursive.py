@@ -3,9 +3,10 @@
 import tensorflow as tf
 
 from keras_zhparse.decoding.cky import chart_values
+from keras_zhparse.decoding.ties import first_best
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import RecursiveConfig
-from keras_zhparse.models.contracts import IMPOSSIBLE, Nodes, TreeScorer, best, pick
+from keras_zhparse.models.contracts import IMPOSSIBLE, Nodes, TreeScorer, pick
 from keras_zhparse.models.encoders.convolutions import centred_windows
 
 
@@ -57,7 +58,7 @@ class RecursiveScorer(TreeScorer):
             parents = tf.stop_gradient(tf.tanh(self.parent(pairs)))
             scores = self.score(parents)[:, :, 0] + chart_values(bonuses, starts[:, :-1], ends)
             possible = places < (lengths - step - 1)[:, None]
-            chosen = best(tf.where(possible, scores, 2 * IMPOSSIBLE))[:, None]
+            chosen = first_best(tf.where(possible, scores, 2 * IMPOSSIBLE))[1][:, None]
             children = [pick(items, at) for at in (chosen, pick(following, chosen))]
             parent = tf.tanh(self.parent(tf.concat(children, -1)))
             span = [tf.where(possible[:, :1], pick(each, chosen), 0) for each in (starts, ends)]
