@@ -62,8 +62,10 @@ def cky(scores: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
 
 def _best_splits(scores: tf.Tensor) -> tf.Tensor:
     """The width of each span's best left child, as a flattened chart [B, n * n]."""
+    # In float32, a long sentence's sums round by enough to reorder trees that nearly tie.
+    scores = tf.cast(scores, tf.float64)
     batch, length = tf.shape(scores)[0], tf.shape(scores)[1]
-    by_width = tf.TensorArray(tf.float32, length).unstack(tf.transpose(scores, [2, 0, 1]))
+    by_width = tf.TensorArray(tf.float64, length).unstack(tf.transpose(scores, [2, 0, 1]))
 
     def widen(width: tf.Tensor, left: tf.Tensor, right: tf.Tensor, splits: tf.TensorArray) -> tuple:
         # left and right are [B, start, split]: the best subtrees on either side of each split.
