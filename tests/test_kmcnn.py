@@ -35,6 +35,23 @@ def test_shared_work_equals_each_span_alone(settings):
         np.testing.assert_allclose(hidden, expected, atol=1e-4)
 
 
+def test_rounding_does_not_reorder_a_repeated_clause():
+    random = np.random.default_rng(0)
+    network = SpanNetwork(KmcnnConfig(filters=8, hidden=3, context=False), 5)
+    network.set_weights([random.normal(0, 0.3, each.shape) for each in network.weights])
+    exact = np.tile(random.normal(size=(1, 7, 5)), (1, 4, 1))
+    ends = tf.range(1, 29)
+
+    def outputs(vectors):
+        vectors = tf.constant(vectors, tf.float32)
+        chart = network.chart(vectors, lambda hidden: tf.reduce_sum(hidden, 1))
+        return chart, network.alone(vectors, ends * 0, ends * 0, ends)
+
+    rounded = exact * random.normal(1, 2e-7, exact.shape)
+    for one, other in zip(outputs(exact), outputs(rounded), strict=True):
+        np.testing.assert_allclose(one, other, atol=1e-4)
+
+
 def test_hinge_is_the_best_rival_less_the_best_correct_binarisation(networks):
     network = networks("kmcnn")
     head = network.heads[0].scorer

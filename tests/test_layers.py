@@ -36,6 +36,9 @@ def test_k_max_keeps_order_with_ties_and_short_rows(time, masked, random):
     outputs = KMaxPooling(3)(inputs, mask=tf.constant(mask) if masked else None)
     for row in range(6):
         np.testing.assert_array_equal(outputs[row], reference.k_max(inputs[row][mask[row]], 3))
+    noisy = inputs + random.uniform(-0.01, 0.01, inputs.shape).astype("float32")
+    tolerant = KMaxPooling(3, tolerance=0.1)(noisy, mask=tf.constant(mask) if masked else None)
+    np.testing.assert_allclose(tolerant, outputs, atol=0.011)
 
 
 @pytest.mark.parametrize("time", [5, 20])

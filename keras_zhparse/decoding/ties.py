@@ -2,7 +2,7 @@
 
 import tensorflow as tf
 
-_ROUNDING = 1e-5
+ROUNDING = 1e-5
 
 
 def first_best(scores: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -12,5 +12,5 @@ def first_best(scores: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     plain argmax would let a sentence's neighbours choose its tree.
     """
     top = tf.reduce_max(scores, -1)
-    good_enough = top - _ROUNDING * (1 + tf.abs(top))
+    good_enough = top - ROUNDING * (1 + tf.abs(top))
     return top, tf.argmax(tf.minimum(scores, good_enough[..., None]), -1, output_type=tf.int32)

@@ -11,12 +11,13 @@ ABSENT = float("-inf")
 _MOST_DROPS = 6
 
 
-def keep_largest(kept: list[Any], column: Any) -> list[Any]:
+def keep_largest(kept: list[Any], column: Any, tolerance: float) -> list[Any]:
     """Running k-max: append a column to the k kept, and drop the last of the smallest values."""
     values = [*kept, column]
     smallest, *smallest_after = reversed(list(accumulate(reversed(values), ops.minimum)))
+    as_small = smallest + tolerance if tolerance else smallest
     return [
-        ops.where(later <= smallest, values[index], values[index + 1])
+        ops.where(later <= as_small, values[index], values[index + 1])
         for index, later in enumerate(smallest_after)
     ]
 
@@ -25,13 +26,16 @@ def keep_largest(kept: list[Any], column: Any) -> list[Any]:
 class KMaxPooling(keras.layers.Layer):
     """The k largest values of each channel, in their order (Zheng et al. 2015, equation 4).
 
-    [batch, time, channels] -> [batch, k, channels]. Among equal values the earlier wins. A row
-    with fewer than k unmasked steps is filled out with masked zeros.
+    [batch, time, channels] -> [batch, k, channels]. Among values that are equal, to within
+    `tolerance`, the earlier wins. A row with fewer than k unmasked steps is filled out with
+    masked zeros.
     """
 
-    def __init__(self, k: int, **kwargs: Any) -> None:
+    def __init__(self, k: int, tolerance: float = 0.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.k = positive("k", k)
+        if not tolerance >= 0:
+            raise ValueError(f"`tolerance` must not be negative. Received: {tolerance!r}")
+        self.k, self.tolerance = positive("k", k), tolerance
         self.input_spec = keras.InputSpec(ndim=3)
 
     def call(self, inputs: Any, mask: Any = None) -> Any:
@@ -40,18 +44,26 @@ class KMaxPooling(keras.layers.Layer):
             columns = ops.unstack(inputs, axis=1)
             kept = columns[: self.k]
             for column in columns[self.k :]:
-                kept = keep_largest(kept, column)
+                kept = keep_largest(kept, column, self.tolerance)
             return ops.stack(kept, axis=1)
 
         if mask is not None:
             inputs = ops.where(mask[:, :, None], inputs, ABSENT)
         padded = ops.pad(inputs, [(0, 0), (0, self.k), (0, 0)], constant_values=ABSENT)
         channels = ops.transpose(padded, (0, 2, 1))
-        largest, steps = ops.top_k(ops.stop_gradient(channels), self.k)
-        # Absent values go last: to the padding's final step.
-        steps = ops.sort(ops.where(largest == ABSENT, ops.shape(padded)[1] - 1, steps), axis=-1)
+        steps = self._kept_steps(ops.stop_gradient(channels))
         pooled = ops.transpose(ops.take_along_axis(channels, steps, axis=-1), (0, 2, 1))
         return ops.where(pooled == ABSENT, ops.zeros_like(pooled), pooled)
+
+    def _kept_steps(self, channels: Any) -> Any:
+        """[batch, channels, time] -> [batch, channels, k], in order, with absent values last."""
+        least = ops.top_k(channels, self.k)[0][:, :, -1:]
+        above = ops.cast(channels > least + self.tolerance, "float32")
+        level = ops.cast((channels >= least - self.tolerance) & (channels > ABSENT), "float32")
+        level -= above
+        room = self.k - ops.sum(above, axis=-1, keepdims=True)
+        kept = above + ops.where(ops.cumsum(level, axis=-1) <= room, level, 0.0)
+        return ops.top_k(kept, self.k)[1]  # equal values come in their order
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         if mask is None:
@@ -63,4 +75,4 @@ class KMaxPooling(keras.layers.Layer):
         return input_shape[0], self.k, input_shape[2]
 
     def get_config(self) -> dict[str, Any]:
-        return super().get_config() | {"k": self.k}
+        return super().get_config() | {"k": self.k, "tolerance": self.tolerance}

@@ -49,9 +49,9 @@ def assert_equal(outputs, documents, trees=True):
             assert outputs["sentence_ids"][row] == ids + [-1] * padding
 
 
-def check_against_library(folder, parser, sentences, longest=600):
+def check_against_library(folder, parser, sentences):
     names = ["serving_default", "document", "segmented", "dependencies"]
-    running = [case["text"][:longest] for case in tiny.CASES]
+    running = [case["text"][:600] for case in tiny.CASES]
     calls = [[name, running if name == "document" else sentences] for name in names]
     default, document, segmented, dependencies = in_fresh_process(folder, calls)
     one_each = list(parser.parse_many(sentences, one_sentence=True))
@@ -64,9 +64,7 @@ def check_against_library(folder, parser, sentences, longest=600):
 @pytest.mark.parametrize("preset", tiny.SLOW_TEST_PRESETS)
 def test_equals_the_library_in_a_fresh_session(preset, exports, parsers):
     sentences = [case["text"] for case in tiny.CASES if len(case["text"]) <= SENTENCE_LIMIT]
-    # Untrained, the pipeline makes 500 words of one repeated clause, and rounding picks their tree.
-    longest = 60 if preset == "kmcnn-pipeline" else 600
-    check_against_library(exports(preset), parsers(preset), sentences, longest)
+    check_against_library(exports(preset), parsers(preset), sentences)
 
 
 def test_the_bundled_model_equals_the_library_on_real_dev(tmp_path):

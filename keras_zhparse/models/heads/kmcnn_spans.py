@@ -5,6 +5,7 @@ from collections.abc import Callable
 import keras
 import tensorflow as tf
 
+from keras_zhparse.decoding.ties import ROUNDING
 from keras_zhparse.layers import KMaxPooling, WideConv1D
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.k_max_pooling import ABSENT, keep_largest
@@ -22,9 +23,10 @@ class SpanNetwork(keras.layers.Layer):
         super().__init__()
         self.window, self.k = config.windows[0], config.k[0]
         self.first = WideConv1D(config.filters, config.windows[0], "tanh")
-        self.first_pool = KMaxPooling(config.k[0])
+        # A repeated phrase gives equal columns, and which of them is kept changes their order.
+        self.first_pool = KMaxPooling(config.k[0], ROUNDING)
         self.second = WideConv1D(config.filters, config.windows[1])
-        self.second_pool = KMaxPooling(config.k[1])
+        self.second_pool = KMaxPooling(config.k[1], ROUNDING)
         self.first.build((None, None, width))
         self.second.build((None, None, config.filters))
         self.first_pool.build(None)
@@ -93,9 +95,9 @@ class SpanNetwork(keras.layers.Layer):
         def widen(width: tf.Tensor, kept: list[tf.Tensor], scores: tf.TensorArray) -> tuple:
             columns = completed[tf.minimum(width, window) - 1, :, :, width - 1 :]
             inner, *margin = tf.unstack(columns, window)
-            pooled = kept = keep_largest(kept, inner)
+            pooled = kept = keep_largest(kept, inner, ROUNDING)
             for each in margin:
-                pooled = keep_largest(pooled, each)
+                pooled = keep_largest(pooled, each, ROUNDING)
             spans = tf.reshape(tf.stack(pooled, 2), [-1, self.k, self.first.filters])
             if self.k > window:
                 spans = _absent_last(spans)
