@@ -9,7 +9,8 @@ from tests import reference, tiny
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"k": (1, 1)}, {"windows": (2, 2), "k": (4, 2)}, {"context": True}]
+    "settings",
+    [{}, {"k": (1, 1), "centred": True}, {"windows": (2, 2), "k": (4, 2)}, {"context": True}],
 )
 def test_shared_work_equals_each_span_alone(settings):
     random = np.random.default_rng(0)
@@ -32,6 +33,7 @@ def test_shared_work_equals_each_span_alone(settings):
             values = reference.k_max(np.tanh(columns), k)
         kernel, bias = network.hidden.get_weights()
         expected = reference.sigmoid(values.ravel() @ kernel + bias)
+        expected = 4 * expected - 2 if config.centred else expected
         np.testing.assert_allclose(hidden, expected, atol=1e-4)
 
 

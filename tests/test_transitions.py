@@ -6,8 +6,10 @@ import pytest
 import tensorflow as tf
 
 from keras_zhparse.decoding.transitions import APPEND, NOTHING, REDUCE_LEFT, SHIFT, Step, oracle
+from keras_zhparse.models.config import override
 from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.text.folding import code_points_of
+from keras_zhparse.training.initialisation import new_network
 from keras_zhparse.treebank.projective import projectivise
 from tests import tiny
 from tests.treebank.support import random_heads
@@ -60,6 +62,32 @@ def test_training_and_decoding_give_the_same_actions_the_same_scores(preset, net
         np.testing.assert_allclose(tf.stack(steps, 1)[real], expected[real], atol=1e-4)
     for found, wanted in zip(words, gold.words, strict=True):
         np.testing.assert_array_equal(found[gold.words.mask], wanted[gold.words.mask])
+
+
+def test_training_keeps_gold_tags_out_of_the_stack():
+    def action_scores(gold_tags):
+        no_dropout = {"embedding": {"forget": 0}, "ngrams": {"dropout": 0}}
+        changes = no_dropout | {"transitions": {"dropout": 0, "gold_tags": gold_tags}}
+        network = tiny.untrained(override(tiny.config("stack-tree-lstm"), changes))
+        batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:1])
+        head, features = network.heads[0], network.features(batch)
+        steps = gold.steps.numpy()
+        assert steps[0, 0, 0] == SHIFT
+        for tag in (0, 1):
+            steps[0, 0, 1] = tag
+            # The second step has read only the first word's tag.
+            yield head.score_steps(features, batch, tf.constant(steps), True).actions[0, 1]
+
+    assert np.array_equal(*action_scores(gold_tags=False))
+    assert not np.allclose(*action_scores(gold_tags=True))
+
+
+def test_a_new_word_starts_apart_from_the_mean_of_its_characters(networks):
+    labels = networks("stack-tree-lstm").labels
+    network = new_network(tiny.config("stack-tree-lstm"), labels, ["图", "书", "图书", "书图"], {})
+    _, first, second, word, other = network.embedding.table.numpy()
+    assert np.abs(word - (first + second) / 2).max() > 0.1
+    np.testing.assert_allclose(word, other, atol=1e-6)
 
 
 def test_an_unknown_string_is_the_mean_of_its_characters(networks):

@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
         else _configure(PRESETS[arguments.preset or _DEFAULT_PRESET], arguments)
     )
 
-    start_tensorflow(onednn=True)
+    start_tensorflow()
     from keras_zhparse.training.distribution import choose_strategy
     from keras_zhparse.training.run import Run, train
 

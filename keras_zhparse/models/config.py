@@ -36,6 +36,7 @@ class NgramConfig:
 
     units: int = 200
     dropout: float = _fraction(0.33)
+    mark_words: bool = True  # with no pretrained vectors, all words start with one shared offset
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class KmcnnConfig:
     hidden: int = 300
     kappa: float = 0.05
     context: bool = False  # also show the hidden layer the characters around a span's two edges
+    centred: bool = False  # 4σ - 2 for the hidden layer's σ: the same network, quicker to learn
     dropout: float = _fraction(0.0)
 
 
@@ -88,6 +90,7 @@ class TransitionConfig:
     features: Literal[4, 8] = 4  # 8 adds the outermost dependents of s0 and s1
     units: int = 200
     tag_size: int = _optional_count(32)  # 0 keeps tags out of the stack
+    gold_tags: bool = False  # in training, the stack reads the treebank's tags, not its own
     hidden: int = 400
     dropout: float = _fraction(0.33)
 

@@ -19,13 +19,13 @@ from keras_zhparse.models.config import (
 _KMCNN = Config(
     "kmcnn",
     EmbeddingConfig(size=50, longest=1),
-    TrainingConfig(l2=1e-4, batch_characters=500, max_epochs=15, patience=5),
-    kmcnn=KmcnnConfig(),
+    TrainingConfig(learning_rate=0.005, l2=1e-6, batch_characters=500, max_epochs=15, patience=5),
+    kmcnn=KmcnnConfig(context=True, centred=True),
 )
 _STACK_TREE_LSTM = Config(
     "stack-tree-lstm",
     EmbeddingConfig(size=200),
-    TrainingConfig(l2=1e-6, max_epochs=20, patience=6),
+    TrainingConfig(l2=1e-6, batch_characters=500, max_epochs=20, patience=6),
     ngrams=NgramConfig(),
     transitions=TransitionConfig(),
 )

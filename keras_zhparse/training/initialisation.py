@@ -28,6 +28,8 @@ def new_network(
     if pretrained is not None:
         network.encoder.take_weights(pretrained)
     _seed_embeddings(network, vectors, first_new=0)
+    if config.ngrams and config.ngrams.mark_words and not vectors:
+        _mark_words(network)
     return network
 
 
@@ -65,4 +67,12 @@ def _seed_embeddings(network: Network, vectors: Mapping[str, np.ndarray], first_
     for string, row in rows.items():
         if row > first_new and len(string) > 1 and string not in vectors:
             table[row] = sum(table[rows.get(character, 0)] for character in string) / len(string)
+    network.embedding.table.assign(table)
+
+
+def _mark_words(network: Network) -> None:
+    """An unknown n-gram is also the mean of its characters, so a word has to start elsewhere."""
+    table = network.embedding.table.numpy()
+    words = [row for row, string in enumerate(network.strings, 1) if len(string) > 1]
+    table[words] += np.random.normal(0, INITIAL_SCALE, table.shape[1])
     network.embedding.table.assign(table)

@@ -22,6 +22,7 @@ class SpanNetwork(keras.layers.Layer):
     def __init__(self, config: KmcnnConfig, width: int) -> None:
         super().__init__()
         self.window, self.k = config.windows[0], config.k[0]
+        self.centred = config.centred
         self.first = WideConv1D(config.filters, config.windows[0], "tanh")
         # A repeated phrase gives equal columns, and which of them is kept changes their order.
         self.first_pool = KMaxPooling(config.k[0], ROUNDING)
@@ -65,7 +66,7 @@ class SpanNetwork(keras.layers.Layer):
             opening, closing = self._edge_shares(vectors)
             total += tf.gather_nd(opening, tf.stack([rows, starts], 1))
             total += tf.gather_nd(closing, tf.stack([rows, ends], 1))
-        return tf.sigmoid(total)
+        return self._squash(total)
 
     def chart(self, vectors: tf.Tensor, score: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
         """`score` of every span's hidden vector, as [B, start, width - 1]."""
@@ -104,7 +105,7 @@ class SpanNetwork(keras.layers.Layer):
             total = self._upper_layers(spans, training=False)
             if edges is not None:
                 total += tf.reshape(edges[0][:, :-width] + edges[1][:, width:], tf.shape(total))
-            row = tf.reshape(score(tf.sigmoid(total)), [batch, -1])
+            row = tf.reshape(score(self._squash(total)), [batch, -1])
             scores = scores.write(width - 1, tf.pad(row, [[0, 0], [0, width - 1]]))
             return width + 1, [each[:, :-1] for each in kept], scores
 
@@ -124,6 +125,9 @@ class SpanNetwork(keras.layers.Layer):
         top = tf.tanh(self.second_pool(self.second(pooled)))
         top = tf.reshape(top, [-1, self.hidden.kernel.shape[0]])
         return self.hidden(self.dropout(top, training=training))
+
+    def _squash(self, total: tf.Tensor) -> tf.Tensor:
+        return 4 * tf.sigmoid(total) - 2 if self.centred else tf.sigmoid(total)
 
     def _edge_shares(self, vectors: tf.Tensor) -> list[tf.Tensor]:
         """Two of [B, n + 1, hidden]: each gap's share as a span's start, and as its end."""

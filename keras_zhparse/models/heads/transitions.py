@@ -74,7 +74,7 @@ class TransitionHead(Head):
         self.hidden = hidden = config.hidden
         self.word_width = 2 * width
         relations = max(len(labels.relations), 1)
-        self.slot_count = config.features
+        self.slot_count, self.gold_tags = config.features, config.gold_tags
         self.stack = _make_stack(config)
         self.tag_table = None
         if self.stack:
@@ -120,13 +120,21 @@ class TransitionHead(Head):
     ) -> Scores:
         """With the actions known, only the stack has to run step by step."""
         steps = Step(*tf.unstack(gold_steps, len(Step._fields), axis=2))
-        tops = None
-        if self.stack:
-            tags = tf.where(steps.action <= APPEND, steps.label, 0)
-            words = self._word(features, batch, steps.action, steps.s0, steps.b0, tags)
-            tops = self.stack.replay(steps, self.dropout(words, training=training))
-        slots = gold_steps[:, :, FIRST_SLOT:]
-        return self._classify(self._slot_table(features), batch, slots, tops, training)
+        slot_table, slots = self._slot_table(features), gold_steps[:, :, FIRST_SLOT:]
+
+        def scores(tags: tf.Tensor, training: bool) -> Scores:
+            tops = None
+            if self.stack:
+                words = self._word(features, batch, steps.action, steps.s0, steps.b0, tags)
+                tops = self.stack.replay(steps, self.dropout(words, training=training))
+            return self._classify(slot_table, batch, slots, tops, training)
+
+        tags = tf.where(steps.action <= APPEND, steps.label, 0)
+        if training and self.tag_table is not None and not self.gold_tags:
+            # A gold tag gives away where its word ends, and the parser would come to lean on it.
+            shifted = tf.cumsum(tf.cast(tf.equal(steps.action, SHIFT), tf.int32), 1)
+            tags = pick(best(scores(tags, False).tags), tf.searchsorted(shifted, shifted))
+        return scores(tags, training)
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
         history = self._run(features, batch)
