@@ -1,12 +1,22 @@
 # Sourced by tools/run and tools/test: `prepare [EXTRAS]` installs the project into .venv/, once.
 root=$(cd "$(dirname "$0")/.." && pwd)
 
+create() {
+    python=${PYTHON:-python3}
+    if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+        echo "$python is not Python 3.11 or later; set PYTHON to one that is" >&2
+        exit 1
+    fi
+    "$python" -m venv "$root/.venv"
+}
+
 prepare() {
     stamp="$root/.venv/installed$1"
     wanted=$(cat "$root/pyproject.toml" "$root/tools/pins.txt" | cksum)
     if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
         echo "Installing into $root/.venv" >&2
-        "${PYTHON:-python3}" -m venv "$root/.venv"
+        # Making it again with another interpreter would mix two Pythons in one folder.
+        [ -x "$root/.venv/bin/pip" ] || create
         "$root/.venv/bin/pip" install --quiet --no-compile --disable-pip-version-check \
             --constraint "$root/tools/pins.txt" --editable "$root$1" >&2
         echo "$wanted" > "$stamp"
