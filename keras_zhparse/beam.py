@@ -54,7 +54,7 @@ class ParseText(beam.PTransform):
         self._handler = _ParserHandler(model and str(model), words and list(words), tasks)
 
     def expand(self, records: beam.PCollection) -> ParsedAndFailed:
-        screened = records | "Screen" >> beam.FlatMap(_screen).with_outputs(_FAILED, main="good")
+        screened = records | "Screen" >> beam.Map(_screen).with_outputs(_FAILED, main="good")
         parsed = screened.good | "Parse" >> RunInference(KeyedModelHandler(self._handler))
         return ParsedAndFailed(parsed, screened[_FAILED])
 
@@ -85,36 +85,46 @@ class _ParserHandler(ModelHandler):
         return _BATCH_SIZES
 
 
-def _screen(record: tuple[Any, Any]) -> Iterator[Any]:
-    """One bad text would fail its whole batch, so it is set aside first."""
-    identifier, text = record
+def _refusal(text: Any) -> str | None:
     try:
         checked_text(text)
     except (TypeError, ZhparseError) as error:
-        yield beam.pvalue.TaggedOutput(_FAILED, (identifier, f"text: {error}"))
-    else:
-        yield record
+        return f"text: {error}"
+    return None
+
+
+def _screen(record: tuple[Any, Any]) -> Any:
+    """One bad text would fail its whole batch, so it is set aside first."""
+    identifier, text = record
+    reason = _refusal(text)
+    return beam.pvalue.TaggedOutput(_FAILED, (identifier, reason)) if reason else record
 
 
 def _read_record(line: bytes) -> Iterator[Any]:
+    """Beam may encode any value between two steps, and its coders fail on a lone surrogate. So
+    nothing leaves this step but checked text and ASCII JSON."""
     if not line.strip():
         return
     try:
         record = json.loads(line.decode("utf-8-sig"))
-        # Beam's keys must be simple, and an id may be any JSON.
-        yield json.dumps(record["id"]), record.get("text")
+        identifier = json.dumps(record["id"], allow_nan=False)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         reason = f"not a UTF-8 JSON object with an id: {error!r:.200}"
         letter = {"id": None, "error": reason, "line": line.decode(errors="backslashreplace")}
         yield beam.pvalue.TaggedOutput(_FAILED, json.dumps(letter))
+        return
+    if refusal := _refusal(record.get("text")):
+        yield beam.pvalue.TaggedOutput(_FAILED, _json_line(identifier, {"error": refusal}))
+    else:
+        yield identifier, record["text"]
+
+
+def _json_line(identifier: str, fields: dict[str, Any]) -> str:
+    return f'{{"id": {identifier}, {json.dumps(fields, ensure_ascii=False)[1:]}'
 
 
 def _result_line(identifier: str, document: Document) -> str:
-    return f'{{"id": {identifier}, {json.dumps(document.to_dict(), ensure_ascii=False)[1:]}'
-
-
-def _failure_line(identifier: str, reason: str) -> str:
-    return json.dumps({"id": json.loads(identifier), "error": reason})
+    return _json_line(identifier, document.to_dict())
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -131,11 +141,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     with beam.Pipeline(options=PipelineOptions(runner_options)) as pipeline:
         lines = pipeline | beam.io.ReadFromText(arguments.input, coder=beam.coders.BytesCoder())
         records = lines | beam.FlatMap(_read_record).with_outputs(_FAILED, main="good")
-        parsed, failed = records.good | parse
+        parsed, _ = records.good | parse  # reading has set aside all that would fail
         results = parsed | beam.MapTuple(_result_line)
         results | "Results" >> beam.io.WriteToText(arguments.output, ".jsonl")
-        letters = (records[_FAILED], failed | beam.MapTuple(_failure_line)) | beam.Flatten()
-        letters | "Dead letters" >> beam.io.WriteToText(arguments.dead_letter, ".jsonl")
+        records[_FAILED] | "Dead letters" >> beam.io.WriteToText(arguments.dead_letter, ".jsonl")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,40 @@
 import json
 
+import apache_beam
+import pytest
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.testing.util import assert_that, equal_to
+
 from keras_zhparse import beam, cli
 from tests import tiny
+
+BAD_TEXTS = {
+    "missing": b'{"id": "missing"}',
+    "number": b'{"id": "number", "text": 5}',
+    "lone": b'{"id": "lone", "text": "\\ud800"}',
+    "lone in a list": b'{"id": "lone in a list", "text": ["\\ud800"]}',
+    "lone in a key": b'{"id": "lone in a key", "text": {"\\ud800": 1}}',
+    "deep": b'{"id": "deep", "text": ' + b"[" * 700 + b"]" * 700 + b"}",
+    "\udfff": b'{"id": "\\udfff"}',
+}
+BAD_LINES = [b"\xff", b"[1]", b'"\\ud800"', b'{"id": NaN, "text": ""}', b"[" * 100_000]
+
+
+def strict_json(line):
+    return json.loads(line, parse_constant=pytest.fail)
 
 
 def test_equals_the_command_line_and_sets_bad_records_aside(
     model_folders, tmp_path, capsys, monkeypatch
 ):
     texts = [each.text for each in tiny.sentences()] * 2 + [""]
-    good = [json.dumps({"id": n, "text": text}).encode() for n, text in enumerate(texts)]
-    bad = [b"\xff", b"[1]", b'{"id": "none"}', b'{"id": ["lone"], "text": "\\ud800"}']
-    (tmp_path / "in.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n".join([*good, b"", *bad]))
+    ids = [["\ud800"], *range(1, len(texts))]
+    first, *rest = (
+        json.dumps({"id": key, "text": text}).encode() for key, text in zip(ids, texts, strict=True)
+    )
+    # Beam encodes a step's first ten values and later ones at random, so the bad ones go early.
+    lines = [first, *BAD_TEXTS.values(), b"", *BAD_LINES, *rest]
+    (tmp_path / "in.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(lines))
     (tmp_path / "in.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
     loads, load = [], beam.load
     monkeypatch.setattr(beam, "load", lambda *a, **k: loads.append(a) or load(*a, **k))
@@ -19,12 +43,28 @@ def test_equals_the_command_line_and_sets_bad_records_aside(
     flags = [f"--{flag}={tmp_path / name}" for flag, name in paths.items()]
     beam.main([*flags, model, "--runner=FnApiRunner", "--direct_num_workers=2"])
     parsed, failed = (
-        [json.loads(line) for path in tmp_path.glob(f"{name}-*") for line in path.open("rb")]
+        [strict_json(line) for path in tmp_path.glob(f"{name}-*") for line in path.open("rb")]
         for name in ("parsed", "failed")
     )
     capsys.readouterr()
     cli.main(["parse", str(tmp_path / "in.txt"), model, "--format=json"])
     expected = map(json.loads, capsys.readouterr().out.splitlines())
-    assert {each.pop("id"): each for each in parsed} == dict(enumerate(expected))
-    assert sorted(str(each["id"]) for each in failed) == ["None", "None", "['lone']", "none"]
+    assert len(parsed) == len(ids)
+    assert {repr(each.pop("id")): each for each in parsed} == dict(
+        zip(map(repr, ids), expected, strict=True)
+    )
+    assert sorted(each["id"] for each in failed if "line" not in each) == sorted(BAD_TEXTS)
+    assert sorted(each["line"] for each in failed if "line" in each) == sorted(
+        line.decode(errors="backslashreplace") for line in BAD_LINES
+    )
     assert len(loads) == 1
+
+
+def test_the_transform_sets_aside_what_is_not_text(model_folders):
+    with apache_beam.Pipeline(options=PipelineOptions(["--runner=FnApiRunner"])) as pipeline:
+        records = pipeline | apache_beam.Create([("good", "我来了。"), ("bad", None)])
+        parsed, failed = records | beam.ParseText(model_folders("joint"))
+        texts = parsed | apache_beam.MapTuple(lambda key, document: (key, document.text))
+        assert_that(texts, equal_to([("good", "我来了。")]), label="parsed")
+        reason = "text: expected a str, not NoneType"
+        assert_that(failed, equal_to([("bad", reason)]), label="failed")
