@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Iterable, Iterator
 from typing import Self
 
@@ -143,8 +144,7 @@ class Client(BaseParser):
             request.model_spec.version.value = self._version
         request.inputs["text"].CopyFrom(tf.make_tensor_proto([row.encode() for row in rows]))
         try:
-            # A server that has answered before is worth waiting for; a wrong address is not.
-            response = self._stub.Predict(request, self._timeout, wait_for_ready=self._has_answered)
+            response = self._send(request)
         except grpc.RpcError as error:
             raise ServerError(
                 f"the server at {self._address}, model {self._model}: {error.code().name}: "
@@ -152,6 +152,18 @@ class Client(BaseParser):
             ) from None
         self._has_answered = True
         return {name: tf.make_ndarray(tensor) for name, tensor in response.outputs.items()}
+
+    def _send(self, request: predict_pb2.PredictRequest) -> predict_pb2.PredictResponse:
+        """A server that has answered is worth waiting for; a wrong address is not."""
+        deadline = time.monotonic() + self._timeout
+        if not self._has_answered:
+            try:
+                return self._stub.Predict(request, self._timeout)
+            except grpc.RpcError as error:
+                # It may have answered another request while this one was in flight.
+                if not (self._has_answered and error.code() == grpc.StatusCode.UNAVAILABLE):
+                    raise
+        return self._stub.Predict(request, deadline - time.monotonic(), wait_for_ready=True)
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:

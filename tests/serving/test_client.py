@@ -3,6 +3,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from tests import tiny
 
 pytestmark = pytest.mark.filterwarnings("ignore::keras_zhparse.ZhparseWarning")
 TEXTS = [each.text for each in tiny.sentences()]
+SERVICE = "tensorflow.serving.PredictionService"
 
 
 def free_port():
@@ -91,6 +93,54 @@ def test_a_tls_server_that_dies_and_returns_loses_nothing(exports, parsers, tmp_
     with serving(exports("joint"), port, flag), client:
         documents += stream
     assert documents == list(parsers("joint").parse_many(TEXTS))
+
+
+@contextmanager
+def relay(port, answer):
+    """A server whose Predict is `answer`, from bytes to bytes."""
+    server = grpc.server(ThreadPoolExecutor(2))
+    methods = {"Predict": grpc.unary_unary_rpc_method_handler(answer)}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, methods)])
+    server.add_insecure_port(f"127.0.0.1:{port}")
+    server.start()
+    try:
+        yield
+    finally:
+        server.stop(0).wait()
+
+
+def test_a_request_sent_before_the_first_answer_outlasts_a_crash(address, parsers):
+    port, second_arrived, texts = free_port(), threading.Event(), TEXTS[:2]
+
+    def forward(request, context):
+        with grpc.insecure_channel(address) as channel:
+            return channel.unary_unary(f"/{SERVICE}/Predict")(request)
+
+    def answer_only_the_first(request, context):
+        if texts[0].encode() in request:
+            assert second_arrived.wait(60)
+            return forward(request, context)
+        ended = threading.Event()
+        context.add_callback(ended.set)
+        second_arrived.set()
+        ended.wait(60)
+        return b""
+
+    with Client(f"127.0.0.1:{port}", batch_size=1) as client:
+        stream = client.parse_many(texts)
+        with relay(port, answer_only_the_first):
+            first = next(stream)
+        time.sleep(6)  # past the last of gRPC's retries
+        with relay(port, forward):
+            assert [first, *stream] == list(parsers("joint").parse_many(texts))
+
+
+def test_a_server_that_never_answered_is_not_waited_for():
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        client = Client(f"127.0.0.1:{unanswered.getsockname()[1]}")
+        with client, pytest.raises(ServerError, match=r"UNAVAILABLE.*gRPC port"):
+            client.parse("好")
 
 
 def test_errors_say_what_to_do(address):
