@@ -9,7 +9,7 @@ from keras_zhparse.document import Document, Sentence, Tree, Word
 from keras_zhparse.errors import ZhparseError, ZhparseWarning
 
 if TYPE_CHECKING:
-    from keras_zhparse.parser import Parser
+    from keras_zhparse.parsing.local import Parser
 
 __version__ = "0.1.0"
 __all__ = ["Document", "Sentence", "Tree", "Word", "ZhparseError", "ZhparseWarning", "load"]
@@ -29,6 +29,6 @@ def load(
     from keras_zhparse.models.storage import BUNDLED, load_network
 
     network = load_network(BUNDLED if model is None else Path(model))
-    from keras_zhparse.parser import Parser
+    from keras_zhparse.parsing.local import Parser
 
     return Parser(network, user_dict, tasks)

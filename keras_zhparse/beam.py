@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from keras_zhparse import Document, ZhparseError, load
-from keras_zhparse.base_parser import BaseParser, checked_text
 from keras_zhparse.files import read_lines
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS
+from keras_zhparse.parsing.base import BaseParser, checked_text
 
 try:
     import apache_beam as beam

@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from keras_zhparse.assembly import Columns, assemble
-from keras_zhparse.base_parser import BaseParser, Form
 from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError
-from keras_zhparse.limits import ROW_LIMIT, SENTENCE_LIMIT, TOO_LONG
+from keras_zhparse.parsing.assembly import Columns, assemble
+from keras_zhparse.parsing.base import BaseParser, Form
+from keras_zhparse.text.limits import ROW_LIMIT, SENTENCE_LIMIT, TOO_LONG
 
 try:
     import grpc

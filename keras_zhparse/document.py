@@ -62,6 +62,14 @@ class Phrase(NamedTuple):
     words: tuple[Word, ...]
 
 
+class Confidence(NamedTuple):
+    """The chance that a word's span is a word; and, if it is, that its tag and head are right."""
+
+    word: float
+    tag: float | None = None
+    head: float | None = None
+
+
 @dataclass(frozen=True)
 class Tree:
     """A phrase with `children`, or a tag with its `word`. Labels and words are not escaped."""
@@ -126,6 +134,10 @@ class Sentence:
     end: int
     words: tuple[Word, ...]
     brackets: str | None = None
+    entities: tuple[Phrase, ...] | None = None  # None where none were looked for
+    confidences: tuple[Confidence, ...] | None = None  # one for each word
+    # False for a treebank's sentence whose `words` are mere characters, as in many IOB2 files.
+    segmented: bool = True
 
     @cached_property
     def tree(self) -> Tree | None:
@@ -223,23 +235,23 @@ class Document:
 
     def to_conllu(self, first_id: int = 1) -> str:
         """The text that `--format conllu` prints, with sentences numbered from `first_id`."""
-        from keras_zhparse import interchange
+        from keras_zhparse.results import interchange
 
         return interchange.to_conllu(self, first_id)
 
     def to_nltk(self) -> list[Any]:
         """An `nltk.Tree` for each sentence, with words and tags unescaped. Needs NLTK."""
-        from keras_zhparse import interchange
+        from keras_zhparse.results import interchange
 
         return interchange.to_nltk([sentence._required_tree() for sentence in self.sentences])
 
     def to_spacy(self) -> Any:
         """A `spacy.tokens.Doc` with the same text and offsets. Needs spaCy."""
-        from keras_zhparse import interchange
+        from keras_zhparse.results import interchange
 
         return interchange.to_spacy(self)
 
     def _repr_html_(self) -> str:
-        from keras_zhparse.display import html
+        from keras_zhparse.results.display import html
 
         return html.fragment(self)

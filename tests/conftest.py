@@ -9,7 +9,7 @@ start_tensorflow()
 import tensorflow as tf  # noqa: E402
 
 from keras_zhparse.models.storage import save_network  # noqa: E402
-from keras_zhparse.parser import Parser  # noqa: E402
+from keras_zhparse.parsing.local import Parser  # noqa: E402
 from tests import tiny  # noqa: E402
 
 # Two devices for the MirroredStrategy test; this must precede TensorFlow's first operation.

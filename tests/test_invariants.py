@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import keras_zhparse
 from keras_zhparse import ZhparseWarning
 from keras_zhparse.document import SPACING, escape_brackets
-from keras_zhparse.limits import SENTENCE_LIMIT
 from keras_zhparse.models.presets import PRESETS
+from keras_zhparse.text.limits import SENTENCE_LIMIT
 from tests import tiny
 from tests.treebank.support import seeded
 

@@ -9,14 +9,14 @@ from itertools import chain
 from pathlib import Path
 
 from keras_zhparse import load
-from keras_zhparse.base_parser import BaseParser
-from keras_zhparse.cli.formats import FORMATS, render
 from keras_zhparse.cli.options import add_encoding, add_model, add_user_dict
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import STANDARD_INPUT, read_lines, replacing, require_files
-from keras_zhparse.paragraphs import join_lines
+from keras_zhparse.parsing.base import BaseParser
+from keras_zhparse.parsing.paragraphs import join_lines
+from keras_zhparse.results.formats import FORMATS, render
 
 _QUIET_SECONDS = 3
 

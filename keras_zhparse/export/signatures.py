@@ -6,10 +6,17 @@ from typing import Any
 import tensorflow as tf
 
 from keras_zhparse.document import SPACING
-from keras_zhparse.limits import EMPTY, INVALID_UTF8, PARSED, ROW_LIMIT, SENTENCE_LIMIT, TOO_LONG
 from keras_zhparse.models.inference import encode_characters, parse_function
 from keras_zhparse.models.network import CONSTITUENTS, Network
 from keras_zhparse.text.dictionary import UserDictionary
+from keras_zhparse.text.limits import (
+    EMPTY,
+    INVALID_UTF8,
+    PARSED,
+    ROW_LIMIT,
+    SENTENCE_LIMIT,
+    TOO_LONG,
+)
 
 Outputs = dict[str, tf.Tensor]
 # Outputs are padded to the longest row, so a huge batch lowers the limit on a row's length.

@@ -5,8 +5,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from keras_zhparse.labels import NO_PHRASE
 from keras_zhparse.models.contracts import UNLABELLED, Batch
+from keras_zhparse.models.labels import NO_PHRASE
 from keras_zhparse.models.network import CONSTITUENTS, DEPENDENCIES, Network
 from keras_zhparse.text.characters import Characters, read_characters
 from keras_zhparse.text.classes import indices_of

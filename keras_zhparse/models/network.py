@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Any
 import keras
 import tensorflow as tf
 
-from keras_zhparse.labels import Labels
 from keras_zhparse.models.config import Config, GraphConfig, override
 from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, TreeScorer
 from keras_zhparse.models.embedding import StringEmbedding
-from keras_zhparse.models.encoders.convolutions import ConvolutionEncoder
-from keras_zhparse.models.encoders.ngrams import NgramEncoder
-from keras_zhparse.models.heads.binary_trees import CharacterTreeHead, WordTreeHead
-from keras_zhparse.models.heads.graph import GraphHead
-from keras_zhparse.models.heads.kmcnn import KmcnnScorer
-from keras_zhparse.models.heads.recursive import RecursiveScorer
-from keras_zhparse.models.heads.spans import SpanHead
-from keras_zhparse.models.heads.tagger import TaggerHead
-from keras_zhparse.models.heads.transitions import TransitionHead
+from keras_zhparse.models.joint.convolutions import ConvolutionEncoder
+from keras_zhparse.models.joint.graph import GraphHead
+from keras_zhparse.models.joint.spans import SpanHead
+from keras_zhparse.models.kmcnn.heads import CharacterTreeHead, WordTreeHead
+from keras_zhparse.models.kmcnn.recursive import RecursiveScorer
+from keras_zhparse.models.kmcnn.scorer import KmcnnScorer
+from keras_zhparse.models.kmcnn.tagger import TaggerHead
+from keras_zhparse.models.labels import Labels
+from keras_zhparse.models.stack_tree.head import TransitionHead
+from keras_zhparse.models.stack_tree.ngrams import NgramEncoder
 
 if TYPE_CHECKING:
-    from keras_zhparse.models.encoders.bert import BertShape
+    from keras_zhparse.models.joint.bert import BertShape
 
 DEPENDENCIES, CONSTITUENTS = TASKS = ("dep", "con")
 
@@ -65,7 +65,7 @@ class Network(keras.Model):
         if settings.convolutions:
             return ConvolutionEncoder(settings.convolutions, settings.embedding, strings)
         if settings.bert and self.bert_shape:
-            from keras_zhparse.models.encoders.bert import BertEncoder
+            from keras_zhparse.models.joint.bert import BertEncoder
 
             return BertEncoder(settings.bert, self.bert_shape)
         return None
@@ -140,7 +140,7 @@ class Network(keras.Model):
     def from_config(cls, config: dict[str, Any]) -> "Network":
         bert_shape = None
         if config["bert_shape"]:
-            from keras_zhparse.models.encoders.bert import BertShape
+            from keras_zhparse.models.joint.bert import BertShape
 
             bert_shape = BertShape(**config["bert_shape"])
         settings = override(Config("", graph=GraphConfig()), config["settings"])

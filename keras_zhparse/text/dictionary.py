@@ -11,11 +11,11 @@ import tensorflow as tf
 from keras_zhparse.document import SPACING, without_spacing
 from keras_zhparse.errors import ZhparseError, ZhparseWarning
 from keras_zhparse.files import SURROGATE, read_lines
-from keras_zhparse.limits import DICTIONARY_WORD_LIMIT
 from keras_zhparse.text.classes import indices_of, previous
 from keras_zhparse.text.constraints import CUT, JOIN
 from keras_zhparse.text.folding import fold_strings
 from keras_zhparse.text.lexicon import UNKNOWN, Lexicon
+from keras_zhparse.text.limits import DICTIONARY_WORD_LIMIT
 
 ANY_TAG = 0
 _FIELD = re.compile(f"[^{re.escape(SPACING)}]+")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from keras_zhparse.document import TOP, escape_brackets
-from keras_zhparse.labels import NO_PHRASE, ROOT_RELATION, Labels
-from keras_zhparse.limits import SENTENCE_LIMIT
+from keras_zhparse.models.labels import NO_PHRASE, ROOT_RELATION, Labels
 from keras_zhparse.text.characters import Characters
 from keras_zhparse.text.classes import indices_of
+from keras_zhparse.text.limits import SENTENCE_LIMIT
 
 # Deeper phrases are flattened, since NLTK and other recursive readers refuse very deep trees.
 _DEEPEST_PHRASE = 100

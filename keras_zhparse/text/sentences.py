@@ -2,9 +2,9 @@
 
 import tensorflow as tf
 
-from keras_zhparse.limits import SENTENCE_LIMIT
 from keras_zhparse.text.classes import find, following, indices_of, is_any, previous
 from keras_zhparse.text.constraints import CUT, JOIN
+from keras_zhparse.text.limits import SENTENCE_LIMIT
 
 # A title, or a bracket or short quotation that follows a word, is part of its sentence.
 # The bounds keep one that is never closed from swallowing the text after it.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from keras_zhparse.document import Sentence, without_spacing
 from keras_zhparse.errors import ZhparseError
-from keras_zhparse.limits import SENTENCE_LIMIT
 from keras_zhparse.models.config import Config
+from keras_zhparse.text.limits import SENTENCE_LIMIT
 from keras_zhparse.treebank.phrases import with_phrases
 
 log = logging.getLogger(__name__)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from keras_zhparse.base_parser import BaseParser
 from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import replacing
-from keras_zhparse.interchange import to_conllu
+from keras_zhparse.parsing.base import BaseParser
+from keras_zhparse.results.interchange import to_conllu
 from keras_zhparse.training.corpus import follows_ud
 
 log = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ import numpy as np
 
 from keras_zhparse.decoding.transitions import Step, oracle
 from keras_zhparse.document import Sentence, without_spacing
-from keras_zhparse.labels import Labels
 from keras_zhparse.models.config import Config, EmbeddingConfig
 from keras_zhparse.models.contracts import UNLABELLED
+from keras_zhparse.models.labels import Labels
 from keras_zhparse.text.folding import code_points_of, fold_strings
 from keras_zhparse.treebank.projective import projectivise
 from keras_zhparse.treebank.transforms import character_spans

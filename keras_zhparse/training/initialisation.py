@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from keras_zhparse.errors import ZhparseError
-from keras_zhparse.labels import Labels
 from keras_zhparse.models.config import Config
 from keras_zhparse.models.embedding import INITIAL_SCALE
+from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.network import Network
 
 
@@ -21,7 +21,7 @@ def new_network(
         config = dataclasses.replace(config, embedding=embedding)
     shape = pretrained = None
     if config.bert:
-        from keras_zhparse.models.encoders.bert import fetch_pretrained
+        from keras_zhparse.models.joint.bert import fetch_pretrained
 
         shape, pretrained = fetch_pretrained(config.bert)
     network = Network(config, labels, strings, shape)

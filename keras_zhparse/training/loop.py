@@ -16,7 +16,7 @@ from keras_zhparse.errors import ZhparseError
 from keras_zhparse.evaluation import score
 from keras_zhparse.models.network import Network
 from keras_zhparse.models.storage import save_network
-from keras_zhparse.parser import Parser
+from keras_zhparse.parsing.local import Parser
 from keras_zhparse.training.batching import plan_batches
 from keras_zhparse.training.board import Board
 from keras_zhparse.training.checkpoint import Progress, restore_checkpoint, save_checkpoint

@@ -13,13 +13,13 @@ import pooch
 
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import replacing
-from keras_zhparse.treebank.sources import Corpus, Source
+from keras_zhparse.treebank.sources import PublicTreebank, Source
 
 _SINICA_TREES = "sinica_treebank/parsed"
 _SINICA_PART_BY_LAST_DIGIT = {9: "dev.txt", 0: "test.txt"}
 
 
-def download(corpus: Corpus, folder: Path, mirror: str | None = None) -> list[Path]:
+def download(corpus: PublicTreebank, folder: Path, mirror: str | None = None) -> list[Path]:
     """Write the corpus into `folder`, but only once all of it has arrived and been checked."""
     folder.mkdir(parents=True, exist_ok=True)
     contents: dict[str, bytes] = {}

@@ -11,7 +11,7 @@ class Source(NamedTuple):
     saved_as: str
 
 
-class Corpus(NamedTuple):
+class PublicTreebank(NamedTuple):
     licence: str
     sources: tuple[Source, ...]
 
@@ -24,7 +24,7 @@ _NLTK = f"{_GITHUB}/nltk/nltk_data/5db857e6f7df11eabb5e5665836db9ec8df07e28"
 _BY_SA = "Licence: CC BY-SA 4.0, https://creativecommons.org/licenses/by-sa/4.0/legalcode"
 
 CORPORA = {
-    "gsdsimp": Corpus(
+    "gsdsimp": PublicTreebank(
         f"UD Chinese GSDSimp r2.16, by Peng Qi and Koichi Yasuoka.\n{_BY_SA}",
         (
             Source(
@@ -44,7 +44,7 @@ CORPORA = {
             ),
         ),
     ),
-    "gsd": Corpus(
+    "gsd": PublicTreebank(
         f"UD Chinese GSD r2.16, from the Universal Dependencies project.\n{_BY_SA}",
         (
             Source(
@@ -64,7 +64,7 @@ CORPORA = {
             ),
         ),
     ),
-    "sinica": Corpus(
+    "sinica": PublicTreebank(
         "Sinica Treebank sample, by the CKIP group of Academia Sinica, as distributed with NLTK.\n"
         "Licence: CC BY-NC-SA 2.5 (no commercial use), "
         "https://creativecommons.org/licenses/by-nc-sa/2.5/",

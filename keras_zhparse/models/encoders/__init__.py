@@ -1,1 +1,0 @@
-"""An encoder has `width`, and `encode`, which gives each character a vector."""

@@ -1,1 +1,0 @@
-"""Implementations of `contracts.Head`."""

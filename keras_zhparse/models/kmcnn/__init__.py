@@ -1,0 +1,1 @@
+"""KMCNN with CKY, and the two baselines of its paper."""

@@ -1,0 +1,1 @@
+"""The Stack-Tree LSTM transition parser, and the variants of its paper."""

@@ -1,0 +1,28 @@
+import keras
+import tensorflow as tf
+
+from keras_zhparse.layers.bilstm import BiLSTM
+from keras_zhparse.models.config import EmbeddingConfig, NgramConfig
+from keras_zhparse.models.contracts import Batch
+from keras_zhparse.models.embedding import Substrings
+from keras_zhparse.models.tensors import time_dropout
+
+
+class NgramEncoder(keras.layers.Layer):
+    """A BiLSTM over the n-grams of each order (Liu et al. 2018, equation 5)."""
+
+    def __init__(self, config: NgramConfig, embedding: EmbeddingConfig) -> None:
+        super().__init__()
+        self.lstms = [BiLSTM(embedding.size, config.units) for _ in range(embedding.longest)]
+        self.dropout = time_dropout(config.dropout)
+        self.width = 2 * config.units * embedding.longest
+        self.built = True
+
+    def encode(self, batch: Batch, substrings: Substrings, training: bool) -> tf.Tensor:
+        lengths = batch.lengths[:, None]
+        starts = tf.minimum(tf.range(tf.shape(batch.characters)[1])[None], lengths - 1)
+        outputs = []
+        for order, lstm in enumerate(self.lstms, 1):
+            ngrams = substrings.embed(starts, tf.minimum(starts + order, lengths))
+            outputs.append(lstm(self.dropout(ngrams, training=training), batch.lengths))
+        return self.dropout(tf.concat(outputs, -1), training=training)

@@ -1,0 +1,1 @@
+"""The ways to get Documents: what they share, and the parser in this process."""

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from keras_zhparse.models.config import KmcnnConfig
+from keras_zhparse.models.kmcnn.span_network import SpanNetwork
+from keras_zhparse.training.examples import annotate
+from tests import reference, tiny
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"k": (1, 1), "centred": True}, {"windows": (2, 2), "k": (4, 2)}, {"context": True}],
+)
+def test_shared_work_equals_each_span_alone(settings):
+    random = np.random.default_rng(0)
+    config = KmcnnConfig(**({"filters": 4, "hidden": 3, "context": False} | settings))
+    network = SpanNetwork(config, 5)
+    network.set_weights([random.normal(0, 0.5, each.shape) for each in network.weights])
+    vectors = random.normal(size=(2, 15, 5)).astype("float32")
+    vectors[1, 3:11] = vectors[1, 2]  # repeats make ties
+    spans = np.array([(r, i, j) for r in range(2) for j in range(16) for i in range(j)], "int32")
+    rows, starts, ends = spans.T
+    alone = network.alone(tf.constant(vectors), *map(tf.constant, spans.T)).numpy()
+    chart = network.chart(tf.constant(vectors), lambda hidden: tf.reduce_sum(hidden, 1)).numpy()
+    np.testing.assert_allclose(chart[rows, starts, ends - starts - 1], alone.sum(1), atol=1e-4)
+    if config.context:
+        return
+    for (row, start, end), hidden in zip(spans, alone, strict=True):
+        values = vectors[row, start:end]
+        for convolution, k in zip((network.first, network.second), config.k, strict=True):
+            columns = reference.wide_conv(values, *convolution.get_weights())
+            values = reference.k_max(np.tanh(columns), k)
+        kernel, bias = network.hidden.get_weights()
+        expected = reference.sigmoid(values.ravel() @ kernel + bias)
+        expected = 4 * expected - 2 if config.centred else expected
+        np.testing.assert_allclose(hidden, expected, atol=1e-4)
+
+
+def test_rounding_does_not_reorder_a_repeated_clause():
+    random = np.random.default_rng(0)
+    network = SpanNetwork(KmcnnConfig(filters=8, hidden=3, context=False), 5)
+    network.set_weights([random.normal(0, 0.3, each.shape) for each in network.weights])
+    exact = np.tile(random.normal(size=(1, 7, 5)), (1, 4, 1))
+    ends = tf.range(1, 29)
+
+    def outputs(vectors):
+        vectors = tf.constant(vectors, tf.float32)
+        chart = network.chart(vectors, lambda hidden: tf.reduce_sum(hidden, 1))
+        return chart, network.alone(vectors, ends * 0, ends * 0, ends)
+
+    rounded = exact * random.normal(1, 2e-7, exact.shape)
+    for one, other in zip(outputs(exact), outputs(rounded), strict=True):
+        np.testing.assert_allclose(one, other, atol=1e-4)
+
+
+def test_hinge_is_the_best_rival_less_the_best_correct_binarisation(networks):
+    network = networks("kmcnn")
+    head = network.heads[0].scorer
+    sentences = [each for each in tiny.sentences() if len(each.text) <= 8][:6]
+    batch, gold = tiny.batch_and_gold(network, sentences)
+    hinges = network.sentence_losses(batch, gold, training=False)["hinge"]
+    vectors = network.features(batch).vectors * tf.cast(batch.mask, tf.float32)[:, :, None]
+    charts = head.spans.chart(vectors, head.score).numpy()
+    expected = []
+    for chart, each in zip(charts, annotate(sentences, network.settings, {}), strict=True):
+        spans = [phrase[:2] for phrase in each.phrases]
+        trees = [
+            (sum(chart[i, j - i - 1] for i, j in t), sum(reference.crosses(s, spans) for s in t))
+            for t in reference.binary_trees(0, len(each.text))
+        ]
+        rival = max(score + head.kappa * wrong for score, wrong in trees)
+        expected.append(rival - max(score for score, wrong in trees if not wrong))
+    assert max(expected) > 0
+    np.testing.assert_allclose(hinges, expected, atol=1e-4)
+
+
+def test_word_structures_fix_the_tree_inside_a_word():
+    sentence = next(s for s in tiny.sentences() if "图书馆" in [word.text for word in s.words])
+    start = sentence.text.index("图书馆")
+    plain, structured = (
+        set(annotate([sentence], tiny.config("kmcnn"), structures)[0].phrases)
+        for structures in ({}, {"图书馆": [(0, 2)]})
+    )
+    assert structured - plain == {(start, start + 2, ())}

@@ -1,0 +1,151 @@
+import random
+import warnings
+
+import pytest
+import regex
+import tensorflow as tf
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keras_zhparse import ZhparseError, ZhparseWarning
+from keras_zhparse.parsing.paragraphs import join_lines
+from keras_zhparse.text.characters import read_characters
+from keras_zhparse.text.constraints import CUT, FREE, JOIN
+from keras_zhparse.text.dictionary import UserDictionary
+from keras_zhparse.text.folding import fold_strings
+from keras_zhparse.text.limits import SENTENCE_LIMIT
+from tests.treebank.support import seeded
+
+
+def reader(dictionary=None):
+    signature = [tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.bool)]
+    return tf.function(
+        lambda rows, segmented: read_characters(rows, ~segmented, segmented, dictionary),
+        signature,
+        autograph=False,
+    )
+
+
+READ = reader()
+
+
+def sentences(text):
+    characters = READ([text], False)
+    pairs = zip(characters.original.numpy(), characters.ends_sentence.numpy(), strict=True)
+    return "".join(chr(code) + "‖" * int(ends) for code, ends in pairs).split("‖")[:-1]
+
+
+def gaps(text, read=READ, segmented=False):
+    """The text, with | where it must be cut and ^ where it may be."""
+    characters = read([text], segmented)
+    marks = {CUT: "|", FREE: "^", JOIN: ""}
+    pairs = zip(characters.original.numpy(), characters.gaps.numpy(), strict=True)
+    return "".join(chr(code) + marks[gap] for code, gap in pairs)[:-1]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        *(
+            f"他说：{a}走吧。{b}‖我们走了。"
+            for a, b in ["“”", "‘’", "「」", "『』", "（）", "【】", '""', "«»"]
+        ),
+        "他问：“她说‘好！’”‖没人回答。",
+        '好。‖"走吧！"‖他说。',
+        "真的吗？！‖太好了！！！‖好?‖好",
+        "他买了梨、桃……还有杏。‖等等……。‖完了",
+        "等一下...我来了.‖你先走.‖打开说明.txt吧",
+        "1.水温是37.5度。‖2. 加酵母。‖三.静置",
+        "一.先烧水",
+        "他说：“门没锁。‖灯也没关。‖我们回去吧。",
+        "（注意：门没锁。‖灯也没关。",
+        "我读了《你好！明天》这本书。‖他（真的吗？）来了。",
+        "他喊着“等等！”跑了出来。‖“好！”，他说。",
+        "见www.example.org/a?b=1!c吧。‖好",
+        "约翰．史密斯来了。\u0301‖好",
+        "It works well.‖ Mr. Li isn't here.",
+        "第一行\n‖第二行\r\n‖第三行\u2028‖第四行",
+    ],
+)
+def test_sentence_ends(marked):
+    expected = ["".join(each.split()) for each in marked.split("‖")]
+    assert sentences(marked.replace("‖", "")) == expected
+
+
+def test_a_long_run_is_cut_at_its_best_mark():
+    text = "甲" * 100 + "；" + "乙" * 200 + "，" + "丙" * 250 + "、" + "丁" * 700
+    assert list(map(len, sentences(text))) == [101, 201, 251, SENTENCE_LIMIT, 200]
+    assert list(map(len, sentences("甲" * 498 + "word" + "乙"))) == [498, 5]
+    assert list(map(len, sentences("甲" * SENTENCE_LIMIT))) == [SENTENCE_LIMIT]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("甲 乙\0丙\u200b丁\ufeff戊", "甲|乙|丙|丁|戊"),
+        ("用Café和ＬＥＤ灯", "用^Café^和^ＬＥＤ^灯"),
+        ("共1,234.5或１，０００．５元", "共^1,234.5^或^１，０００．５^元"),
+        ("到2030，40人", "到^2030^，^40^人"),
+        ("见(http://a.example/x_(y))好", "见^(|http://a.example/x_(y)|)^好"),
+        ("写给li.si+a@b.example.吧", "写^给|li.si+a@b.example|.^吧"),
+        ("见http://a.example\u0301好", "见|http://a.example\u0301^好"),
+        ("🇨🇳🇸🇬葛\U000e0100 \u0301", "🇨🇳^🇸🇬^葛\U000e0100|\u0301"),
+    ],
+)
+def test_constraints(text, expected):
+    assert gaps(text) == expected
+
+
+def test_given_words_outrank_all_but_spacing():
+    assert gaps("见http://a.example 1 2 好。走", segmented=True) == "见http://a.example|1|2|好。走"
+
+
+@seeded
+@given(st.text("甲a\u0301\u200d\ufe0f🏽👩🇨🇳\u1100\u1161\u11a8가क\u094d\u093f\u0600。", min_size=1))
+def test_no_cut_falls_inside_a_grapheme_cluster(text):
+    pieces = regex.split(r"[|^]", gaps(text))
+    cuts = {len("".join(pieces[:count])) for count in range(1, len(pieces) + 1)}
+    assert cuts <= {match.end() for match in regex.finditer(r"\X", text)}
+
+
+def test_folding_keeps_each_character_in_its_place():
+    assert fold_strings(["ＡＢc１圖書，㎡ß…\u00ad"]) == ["abc1图书,㎡ß…\u00ad"]
+
+
+def test_dictionary_matches_leftmost_longest():
+    draw = random.Random(0)
+    words = {"".join(draw.choices("甲乙丙", k=draw.randint(2, 6))) for _ in range(20)}
+    read = reader(UserDictionary(words, []))
+    pattern = "|".join(sorted(words, key=len, reverse=True))
+    for _ in range(30):
+        text = "".join(draw.choices("甲乙丙", k=draw.randint(1, 60)))
+        parts = enumerate(regex.split(f"({pattern})", text))
+        assert gaps(text, read) == "|".join(p if i % 2 else "^".join(p) for i, p in parts if p)
+
+
+def test_dictionary_yields_to_stronger_rules_and_folds():
+    read = reader(UserDictionary(["art", "云杉岭", "3号线"], []))
+    assert gaps("cartoon雲杉嶺ART云杉 岭13号线", read) == "cartoon|雲杉嶺|ART|云^杉|岭^13^号^线"
+
+
+def test_a_large_jieba_dictionary_loads_with_one_warning(tmp_path):
+    filler = [f"{chr(0x5000 + n // 400)}{chr(0x6000 + n % 400)} {n} nz" for n in range(100_000)]
+    lines = ["\ufeff云杉岭 3 ns", "", "车站\tNN", "北门 5", *filler]
+    (tmp_path / "words").write_bytes("\r\n".join(lines).encode())
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ZhparseWarning)
+        read = reader(UserDictionary(tmp_path / "words", ["NN"]))
+    assert ["ns, nz" in str(each.message) for each in caught] == [True]
+    assert gaps("云杉岭车站的北门", read) == "云杉岭|车站|的|北门"
+    assert read(["云杉岭车站"], False).tag_names.numpy().tolist() == [0, 0, 0, 1, 0]
+
+
+def test_dictionary_limits():
+    assert gaps("甲乙", reader(UserDictionary([], []))) == "甲^乙"
+    with pytest.raises(ZhparseError, match=r"entry 2: .*limit of 64"):
+        UserDictionary(["甲", "乙" * 65], [])
+
+
+def test_hard_wrapped_lines_join():
+    lines = ["\u3000\u3000今天下", "雨，用 New ", "York 伞。", "\u3000\u3000第二段", "", "", "三"]
+    assert list(join_lines(lines)) == ["今天下雨，用 New York 伞。", "第二段", "三"]
