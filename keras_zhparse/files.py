@@ -17,10 +17,22 @@ from keras_zhparse.errors import ZhparseError
 
 STANDARD_INPUT = "-"
 SURROGATE = re.compile("[\ud800-\udfff]")
+_SAVE_AS_UTF8 = "Save the file as UTF-8, in an editor or with `iconv -f gb18030 -t utf-8`."
+_NAME_THE_ENCODING = (
+    "Name the file's encoding, such as --encoding gb18030, --encoding big5 or --encoding utf-16."
+)
 
 
-def read_lines(path: str | os.PathLike[str], encoding: str = "utf-8") -> Iterator[str]:
-    """Yield lines without their endings or a byte-order mark. `.gz` files are unpacked."""
+def read_lines(
+    path: str | os.PathLike[str], encoding: str | None = None, *, remedy: str | None = None
+) -> Iterator[str]:
+    """Yield lines without their endings or a byte-order mark. `.gz` files are unpacked.
+
+    Give `encoding` only where --encoding sets it; with none, the file must be UTF-8. `remedy`
+    replaces the advice for a file that cannot be decoded.
+    """
+    remedy = remedy or (_SAVE_AS_UTF8 if encoding is None else _NAME_THE_ENCODING)
+    encoding = "utf-8" if encoding is None else encoding
     name = "standard input" if path == STANDARD_INPUT else str(path)
     number = 0
     try:
@@ -33,10 +45,7 @@ def read_lines(path: str | os.PathLike[str], encoding: str = "utf-8") -> Iterato
                 number += 1
                 yield line.removesuffix("\n")
     except UnicodeError:
-        raise ZhparseError(
-            f"{name}, line {number + 1}: not valid {encoding}. Name the file's encoding, "
-            "such as --encoding gb18030, --encoding big5 or --encoding utf-16."
-        ) from None
+        raise ZhparseError(f"{name}, line {number + 1}: not valid {encoding}. {remedy}") from None
     except LookupError:
         raise ZhparseError(f"unknown encoding {encoding!r}; try utf-8, gb18030 or big5") from None
     except (OSError, EOFError, zlib.error) as error:

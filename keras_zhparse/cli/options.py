@@ -1,10 +1,17 @@
 """Arguments that several commands share."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from keras_zhparse import load
 from keras_zhparse.treebank.folders import SPLITS
+
+if TYPE_CHECKING:
+    from keras_zhparse.parsing.local import Parser
+
+_LOAD_KEYWORDS = ("model", "bert", "words", "confidence", "user_dict", "dict_mode")
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +44,42 @@ def add_user_dict(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="UTF-8, a word a line with an optional tag; jieba's dictionaries load as they are",
     )
+
+
+def add_parser_options(parser: argparse.ArgumentParser) -> None:
+    """The keywords of `keras_zhparse.load`, but for `tasks`. What is not given stays None."""
+    add = parser.add_argument
+    add("--model", metavar="MODEL", help="a model folder, `bundled` (the default) or `accurate`")
+    add("--bert", type=Path, metavar="DIR", help="a local BERT, for --model accurate")
+    add(
+        "--words",
+        choices=("treebank", "common"),
+        help="the word standard: 图书 馆 and 不是 (treebank, the default), or 图书馆 and 不 是",
+    )
+    add(
+        "--confidence",
+        action="store_true",
+        default=None,
+        help="give the chance that each word, tag and head is right",
+    )
+    add_user_dict(parser)
+    add(
+        "--dict-mode",
+        choices=("force", "prefer"),
+        help="an entry always wins (force, the default), or unless it would cut another word",
+    )
+
+
+def given_parser_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those of `add_parser_options` that the user gave, as keywords for `load`."""
+    values = {name: getattr(arguments, name, None) for name in _LOAD_KEYWORDS}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def load_parser(arguments: argparse.Namespace, tasks: Iterable[str] | None = None) -> "Parser":
+    """Call `start_tensorflow` first."""
+    options = given_parser_options(arguments)
+    return load(**options) if tasks is None else load(**options, tasks=tasks)
 
 
 def count(least: int) -> Callable[[str], int]:

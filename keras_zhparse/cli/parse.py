@@ -8,8 +8,12 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
-from keras_zhparse import load
-from keras_zhparse.cli.options import add_encoding, add_model, add_user_dict
+from keras_zhparse.cli.options import (
+    add_encoding,
+    add_parser_options,
+    given_parser_options,
+    load_parser,
+)
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError
@@ -31,8 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--segmented", action="store_true", help="each line is a sentence's words, with spaces")
     add("--tasks", metavar="dep,con", help="which trees to build (default: all the model's)")
     add("--output", type=Path, metavar="FILE", help="write here, once all is done")
-    add_model(parser)
-    add_user_dict(parser)
+    add_parser_options(parser)
     add_encoding(parser)
     add("--server", metavar="HOST:PORT", help="parse on a TF-Serving server's gRPC port")
     add("--server-model", default="zhparse", metavar="NAME", help="the model's name there")
@@ -78,13 +81,14 @@ def _texts(arguments: argparse.Namespace) -> Iterator[str]:
 
 
 def _parser(arguments: argparse.Namespace) -> BaseParser:
-    if arguments.server and (arguments.model or arguments.user_dict):
+    if arguments.server and (given := given_parser_options(arguments)):
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in given)
         raise ZhparseError(
-            "a server has its own model and dictionary; set them in `zhparse export`"
+            f"a server has its own model, dictionary and settings; give {flags} to `zhparse export`"
         )
     start_tensorflow()
     if not arguments.server:
-        return load(arguments.model, user_dict=arguments.user_dict, tasks=arguments.tasks)
+        return load_parser(arguments, arguments.tasks)
     from keras_zhparse.client import Client
 
     return Client(

@@ -6,32 +6,47 @@ import unicodedata
 from types import ModuleType
 from typing import Any
 
-from keras_zhparse.document import SPACING, Document, Tree
+from keras_zhparse.results.sentence import ParsedText, Sentence, entity_tags
+from keras_zhparse.results.spacing import SPACING
+from keras_zhparse.results.tree import Tree
 
 # Spacing that other tools would take for a line's end, a column's end or part of a word.
 _UNSAFE_SPACING = re.compile(
     f"[{''.join(mark for mark in SPACING if unicodedata.category(mark) != 'Zs')}]"
 )
+_CONFIDENCE_NAMES = ("WordConfidence", "TagConfidence", "HeadConfidence")
 
 
-def to_conllu(document: Document, first_id: int, with_trees: bool = False) -> str:
+def to_conllu(document: ParsedText, first_id: int, with_trees: bool = False) -> str:
     lines = []
     for number, sentence in enumerate(document.sentences, first_id):
         lines.append(f"# sent_id = {number}")
         lines.append(f"# text = {_UNSAFE_SPACING.sub(' ', sentence.text).strip()}")
         if with_trees and sentence.brackets:
             lines.append(f"# constituency = {sentence.brackets}")
-        for word in sentence.words:
+        for word, notes in zip(sentence.words, _notes(sentence), strict=True):
             # The document's end stands for a line break, so it counts as a space.
             following = document.text[word.end : word.end + 1] or "\n"
             joined = "" if following in SPACING else "SpaceAfter=No|"
             lines.append(
                 f"{word.id}\t{word.text}\t_\t{word.upos or '_'}\t{word.xpos or '_'}\t_\t"
                 f"{'_' if word.head is None else word.head}\t{word.deprel or '_'}\t_\t"
-                f"{joined}TokenRange={word.start}:{word.end}"
+                f"{joined}TokenRange={word.start}:{word.end}{notes}"
             )
         lines.append("")
     return "".join(f"{line}\n" for line in lines)
+
+
+def _notes(sentence: Sentence) -> list[str]:
+    """The end of each word's MISC column."""
+    notes = [""] * len(sentence.words)
+    if sentence.entities is not None:
+        notes = [f"|NE={tag}" for tag in entity_tags(sentence)]
+    for position, confidence in enumerate(sentence.confidences or ()):
+        for name, chance in zip(_CONFIDENCE_NAMES, confidence, strict=True):
+            if chance is not None:
+                notes[position] += f"|{name}={chance:.4f}"
+    return notes
 
 
 def to_nltk(trees: list[Tree]) -> list[Any]:
@@ -48,7 +63,7 @@ def to_nltk(trees: list[Tree]) -> list[Any]:
     return unclosed[0]
 
 
-def to_spacy(document: Document) -> Any:
+def to_spacy(document: ParsedText) -> Any:
     spacy = _optional_library("spacy")
     texts, spaces, positions = _spacy_tokens(document)
     columns: dict[str, list[Any]] = {"words": texts, "spaces": spaces}
@@ -83,7 +98,7 @@ def _spacy_vocabulary() -> Any:
     return spacy.vocab.create_vocab("zh", spacy.util.get_lang_class("zh").Defaults)
 
 
-def _spacy_tokens(document: Document) -> tuple[list[str], list[bool], dict[int, int]]:
+def _spacy_tokens(document: ParsedText) -> tuple[list[str], list[bool], dict[int, int]]:
     """Token texts, whether one space follows each, and each word's token by the word's start.
 
     spaCy holds one plain space after a token; any other spacing has to be a token itself.
@@ -107,7 +122,7 @@ def _spacy_tokens(document: Document) -> tuple[list[str], list[bool], dict[int, 
 
 
 def _spacy_arcs(
-    document: Document, positions: dict[int, int], count: int
+    document: ParsedText, positions: dict[int, int], count: int
 ) -> tuple[list[int], list[str]]:
     # As in spaCy's own models, a spacing token depends on the word before it, or else after it.
     heads = [1, *range(count - 1)]

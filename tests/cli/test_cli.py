@@ -6,14 +6,14 @@ import subprocess
 
 import pytest
 
-from keras_zhparse.cli import main, parse
+from keras_zhparse.cli import main, options
 from tests import tiny
 
 
 @pytest.fixture
 def run(parsers, monkeypatch, capsys):
     """`zhparse parse` in this process, on a parser that is already traced."""
-    monkeypatch.setattr(parse, "load", lambda model, **_: parsers(str(model or "joint")))
+    monkeypatch.setattr(options, "load", lambda model="joint", **_: parsers(model))
 
     def output(*arguments):
         main(["parse", *map(str, arguments)])

@@ -2,7 +2,8 @@
 
 from wcwidth import wcswidth
 
-from keras_zhparse.document import SPACING, Sentence
+from keras_zhparse.results.sentence import Sentence
+from keras_zhparse.results.spacing import SPACING
 
 # Control characters would drive a terminal, and direction marks would reorder the drawing.
 _DIRECTION_MARKS = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]

@@ -2,9 +2,9 @@
 
 from html import escape
 
-from keras_zhparse.document import Document
 from keras_zhparse.results.display import svg
 from keras_zhparse.results.display.common import printable
+from keras_zhparse.results.sentence import ParsedText
 
 PAGE_START = """\
 <!DOCTYPE html>
@@ -22,7 +22,7 @@ PAGE_START = """\
 PAGE_END = "</body>\n</html>\n"
 
 
-def fragment(document: Document) -> str:
+def fragment(document: ParsedText) -> str:
     """Each sentence's text and drawing. It carries its own styles, so it also stands alone."""
     # The classes stop Jupyter from typesetting text between dollar signs.
     return "".join(

@@ -6,8 +6,9 @@ filled behind a label, so the drawing suits a light or a dark page.
 
 from html import escape
 
-from keras_zhparse.document import Sentence, Tree
 from keras_zhparse.results.display.common import cells, heads_bottom_up, printable, xpos_tags
+from keras_zhparse.results.sentence import Sentence
+from keras_zhparse.results.tree import Tree
 
 _PHRASE_COLOUR = "#c8681e"
 _ARC_COLOUR = "#3884d6"

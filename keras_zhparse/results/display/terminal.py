@@ -1,10 +1,11 @@
 """Both trees in text, a word a row, so that a long sentence grows down and not across."""
 
-from keras_zhparse.document import Document, Sentence, Tree
 from keras_zhparse.results.display.common import cells, heads_bottom_up, printable, xpos_tags
+from keras_zhparse.results.sentence import ParsedText, Sentence
+from keras_zhparse.results.tree import Tree
 
 
-def draw(document: Document) -> str:
+def draw(document: ParsedText) -> str:
     """Each sentence's text, its drawing and a blank line."""
     return "".join(_draw_sentence(sentence) for sentence in document.sentences)
 
