@@ -5,11 +5,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from keras_zhparse.document import SPACING, Sentence, Word, without_spacing
+from keras_zhparse.document import SPACING, Sentence, Word
 from keras_zhparse.treebank.brackets import read_brackets
-from keras_zhparse.treebank.sentences import MalformedLine, running_text, sentence_from_words
+from keras_zhparse.treebank.iob import with_entities
+from keras_zhparse.treebank.sentences import (
+    TEXT_COMMENT,
+    MalformedLine,
+    running_text,
+    sentence_from_words,
+    spells,
+)
 
-_TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
 _TREE_COMMENT = re.compile(r"#\s*constituency\s*=(.*)")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
@@ -25,19 +31,23 @@ class _Block:
     tree_comment: tuple[int, str] | None = None  # with its line's number
     words: list[Word] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)
+    entity_tags: dict[int, str] = field(default_factory=dict)  # by line number
     no_space_after: set[int] = field(default_factory=set)
 
 
 def read_conll(lines: Sequence[str]) -> Iterator[Sentence]:
     blocks = list(_blocks(lines))
-    has_heads = any(word.head is not None for block in blocks for word in block.words)
+    has_entities = any(block.entity_tags for block in blocks)
     # In a file that never records spacing, a space after every word would give the words away.
     records_spacing = any(block.no_space_after for block in blocks)
     for block in blocks:
-        if has_heads:
-            _check_tree(block)
+        _check_tree(block)
         text, words = _text(block, records_spacing), _with_named_root(block.words)
-        yield sentence_from_words(text, words, _brackets(block))
+        sentence = sentence_from_words(text, words, _brackets(block))
+        if has_entities:
+            tags = [(number, block.entity_tags.get(number, "O")) for number in block.line_numbers]
+            sentence = with_entities(sentence, tags)
+        yield sentence
 
 
 def _blocks(lines: Sequence[str]) -> Iterator[_Block]:
@@ -50,7 +60,7 @@ def _blocks(lines: Sequence[str]) -> Iterator[_Block]:
                 block = _Block()
         elif not line.startswith("#"):
             _add_row(block, line, number)
-        elif comment := _TEXT_COMMENT.match(line):
+        elif comment := TEXT_COMMENT.match(line):
             block.text = comment[1].strip(SPACING)
         elif comment := _TREE_COMMENT.match(line):
             block.tree_comment = (number, comment[1])
@@ -61,7 +71,8 @@ def _add_row(block: _Block, line: str, number: int) -> None:
     if len(columns) not in (8, 10):
         raise MalformedLine(number, f"expected 10 or 8 tab-separated columns, not {len(columns)}")
     identifier, form, _, upos, xpos, _, head, deprel = columns[:8]
-    no_space = len(columns) == 10 and _NO_SPACE in columns[9].split("|")
+    misc = columns[9].split("|") if len(columns) == 10 else []
+    no_space = _NO_SPACE in misc
     word_id = len(block.words) + 1
     if _EMPTY_NODE.fullmatch(identifier):
         return
@@ -86,6 +97,7 @@ def _add_row(block: _Block, line: str, number: int) -> None:
         Word(word_id, form, 0, 0, _given(upos), _given(xpos), head_id, _given(deprel))
     )
     block.line_numbers.append(number)
+    block.entity_tags.update((number, item[3:]) for item in misc if item.startswith("NE="))
     if no_space:
         block.no_space_after.add(word_id)
 
@@ -99,7 +111,7 @@ def _check_tree(block: _Block) -> None:
     root = None
     for word, number in zip(block.words, block.line_numbers, strict=True):
         if word.head is None:
-            raise MalformedLine(number, "this word has no head, but others in the file do")
+            continue
         if word.head > len(block.words):
             raise MalformedLine(
                 number, f"head {word.head} is out of range: the last word is {len(block.words)}"
@@ -111,10 +123,11 @@ def _check_tree(block: _Block) -> None:
                 )
             root = word.id
         heads[word.id] = word.head
-    reaches_root = {0}
+    # A path may end at the root, or at a word whose head is not annotated.
+    has_an_end = {0, *(word.id for word in block.words if word.head is None)}
     for current in heads:
         path = set()
-        while current not in reaches_root:
+        while current not in has_an_end:
             if current in path:
                 raise MalformedLine(
                     block.line_numbers[current - 1],
@@ -122,7 +135,7 @@ def _check_tree(block: _Block) -> None:
                 )
             path.add(current)
             current = heads[current]
-        reaches_root |= path
+        has_an_end |= path
 
 
 def _brackets(block: _Block) -> str | None:
@@ -146,19 +159,9 @@ def _with_named_root(words: list[Word]) -> list[Word]:
 
 def _text(block: _Block, records_spacing: bool) -> str:
     forms = [word.text for word in block.words]
-    if _spells(block.text, forms):
+    if spells(block.text, forms):
         return block.text
     if not records_spacing:
         return running_text(forms)
     spaced = (word.text + " " * (word.id not in block.no_space_after) for word in block.words)
     return "".join(spaced).removesuffix(" ")
-
-
-def _spells(text: str, forms: Sequence[str]) -> bool:
-    """Whether `text` is the words in order, with nothing but spacing around them."""
-    for form in forms:
-        text = text.lstrip(SPACING)
-        if not text.startswith(form):
-            return False
-        text = text[len(form) :]
-    return not without_spacing(text)

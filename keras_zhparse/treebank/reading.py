@@ -2,22 +2,29 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
-from keras_zhparse.document import Sentence
+from keras_zhparse.document import SPACING, Sentence
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import read_lines
 from keras_zhparse.treebank.brackets import read_brackets
 from keras_zhparse.treebank.conll import read_conll
 from keras_zhparse.treebank.folders import treebank_files
+from keras_zhparse.treebank.iob import is_iob_row, read_iob
+from keras_zhparse.treebank.segmented import is_tagged, read_segmented, read_tagged
 from keras_zhparse.treebank.sentences import MalformedLine
 from keras_zhparse.treebank.sinica import read_sinica
 
-_READER_BY_OPENING = (
-    (re.compile(r"\s*[(<]"), read_brackets),
-    (re.compile(r"\s*\d+([-.]\d+)?\s"), read_conll),
-    (re.compile(r"\s*(#\d+:\S*\s+)?[^\s():#]+\([^\s():]+:"), read_sinica),
-)
+# Segmented text may open with a bracket too: ( 1 ), ( 这 是 or (/PU.
+_BRACKETS = re.compile(r"\s*(<\S|\((?!/|\s+(\d|[^\x00-\x7f]|\w\s+\))))")
+_CONLL = re.compile(r"\s*\d+([-.]\d+)?(\t|\s+(\S+\s+){5}(\d+|_)\s+[!-~]+(\s+[!-~]+){0,2}\s*$)")
+_SINICA = re.compile(r"\s*(#\d+:\S*\s+)?[^\s():#]+\([^\s():]+:")
+_SAMPLE_LINES = 50
+
+_Reader = Callable[[Sequence[str]], Iterator[Sentence]]
 
 
 def read_treebank(
@@ -26,7 +33,8 @@ def read_treebank(
     split: str | None = None,
     part: str | None = None,
 ) -> list[Sentence]:
-    """Read CTB brackets, CoNLL-U/X or Sinica trees from a file or a folder.
+    """Read a file or a folder. Each file's format is recognised by its content: CTB brackets,
+    CoNLL-U/X, Sinica trees, IOB2, segmented text or word/tag text.
 
     `split` names a division of the Penn Chinese Treebank's files, and `part` its "train", "dev"
     or "test". Without a split, every file is read and `part` has no effect.
@@ -51,16 +59,30 @@ def _read_file(path: str | os.PathLike[str], encoding: str) -> list[Sentence]:
     # Files joined with `cat` keep their byte-order marks.
     lines = [line.removeprefix("\ufeff") for line in read_lines(path, encoding)]
     try:
-        for number, line in enumerate(lines, 1):
-            for opening, read in _READER_BY_OPENING:
-                if opening.match(line):
-                    return list(read(lines))
-            if line.strip() and not line.lstrip().startswith("#"):
-                raise MalformedLine(
-                    number,
-                    f"{line[:30]!r} begins no bracketed tree, CoNLL row or Sinica tree. "
-                    "Name a treebank in one of those formats, and check --encoding.",
-                )
+        read = _reader(lines)
+        return list(read(lines)) if read else []
     except MalformedLine as error:
         raise ZhparseError(f"{path}, {error}") from None
-    return []
+
+
+def _reader(lines: Sequence[str]) -> _Reader | None:
+    """Most of the opening lines decide, so that a faulty first line is reported as such."""
+    content = (
+        line for line in lines if line.strip(SPACING)[:1] not in ("", "#") or _SINICA.match(line)
+    )
+    sample = list(islice(content, _SAMPLE_LINES))
+    if not sample:
+        return None
+    if _most(map(is_iob_row, sample)):
+        return read_iob
+    for opening, read in ((_BRACKETS, read_brackets), (_CONLL, read_conll), (_SINICA, read_sinica)):
+        if opening.match(sample[0]):
+            return read
+    if _most(is_tagged(token) for line in sample for token in line.split()):
+        return read_tagged
+    return read_segmented
+
+
+def _most(votes: Iterable[bool]) -> bool:
+    counts = Counter(votes)
+    return counts[True] >= max(counts[False], 1)

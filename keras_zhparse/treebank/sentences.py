@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from keras_zhparse.document import Sentence, Tree, Word
+from keras_zhparse.document import SPACING, Phrase, Sentence, Tree, Word, without_spacing
 
 # Room for a phrase chain of several labels over each character of the longest sentence.
 MAX_DEPTH = 4000
+TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
 _LATIN_OR_DIGIT = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ɏ０-９Ａ-Ｚａ-ｚ]")
 
 
@@ -34,6 +35,22 @@ def running_text(forms: Sequence[str]) -> str:
         would_merge = _LATIN_OR_DIGIT.match(left[-1]) and _LATIN_OR_DIGIT.match(right[0])
         parts.append(f" {right}" if would_merge else right)
     return "".join(parts)
+
+
+def spells(text: str, forms: Sequence[str]) -> bool:
+    """Whether `text` is the words in order, with nothing but spacing around them."""
+    for form in forms:
+        text = text.lstrip(SPACING)
+        if not text.startswith(form):
+            return False
+        text = text[len(form) :]
+    return not without_spacing(text)
+
+
+def phrase_over(sentence: Sentence, label: str, words: Sequence[Word]) -> Phrase:
+    start, end = words[0].start, words[-1].end
+    text = sentence.text[start - sentence.start : end - sentence.start]
+    return Phrase(label, text, start, end, tuple(words))
 
 
 def sentence_from_words(text: str, words: Sequence[Word], brackets: str | None = None) -> Sentence:

@@ -76,7 +76,7 @@ def test_depth_limit(tmp_path):
     [
         ("", "line 1: no sentences"),
         ("<DOC>\n</DOC>", "line 1: no sentences"),
-        ("\n今天下雨。", "line 2: .*begins no bracketed tree"),
+        ("\n今天下雨。", "line 2: .*not cut into words"),
         (GOOD + "( (IP (VV 来)\n", "line 2: unbalanced"),
         (GOOD + "( (IP (VV 来))\n" + GOOD + GOOD.strip() + ")", "line 2: unbalanced"),
         ("<S>\n( (IP (VV 来))\n</S>\n" + GOOD, "line 2: unbalanced"),

@@ -64,7 +64,6 @@ def test_no_heads_or_no_relations(tmp_path):
         (row(2, "乙", 3) + row(3, "丙", 2), "cycle"),
         (row(2, "乙", 3), "out of range"),
         (row(2, "乙", -1), "not a word's number"),
-        (row(2, "乙", "_"), "no head"),
         (row(1, "乙", 0), "blank line"),
         (row(2, "\u3000", 1), "empty"),
         (row("5-6", "乙丙", "_"), "range"),
