@@ -5,7 +5,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from keras_zhparse.text import constraints, sentences
-from keras_zhparse.text.classes import classify, indices_of, is_any
+from keras_zhparse.text.classes import classify, following, indices_of, is_any
 from keras_zhparse.text.dictionary import UserDictionary
 from keras_zhparse.text.folding import fold
 
@@ -34,31 +34,28 @@ def read_characters(
     row_starts, code_points = tf.raw_ops.UnicodeDecode(
         input=text + "\n", input_encoding="UTF-8", Tsplits=tf.int32
     )
-    classes = classify(code_points)
-    inside_address, around_address = constraints.addresses(code_points)
-    inside_cluster = constraints.inside_clusters(classes)
-    gaps = constraints.gap_constraints(
-        classes, inside_address, around_address, inside_cluster, segmented
-    )
-    marked_ends = sentences.sentence_ends(classes, inside_address) & split
+    classes, letters = classify(code_points)
+    is_spacing = is_any(classes, " \n")
+    gaps = constraints.gap_constraints(letters, following(is_spacing), segmented)
+    marked_ends = sentences.sentence_ends(classes, tf.equal(gaps, constraints.IN_ADDRESS)) & split
     ends_before = tf.cumsum(tf.cast(marked_ends, tf.int32), exclusive=True)
 
-    kept = indices_of(~is_any(classes, " \n"))
-    code_points, classes, gaps, inside_cluster, ends_before = (
-        tf.gather(values, kept)
-        for values in (code_points, classes, gaps, inside_cluster, ends_before)
+    kept = indices_of(~is_spacing)
+    code_points, classes, gaps, ends_before = (
+        tf.gather(values, kept) for values in (code_points, classes, gaps, ends_before)
     )
     rows = tf.searchsorted(row_starts, kept, side="right") - 1
     sentence_keys = rows + ends_before
     ends = tf.not_equal(sentence_keys, tf.concat([sentence_keys, [-1]], 0)[1:])
-    ends &= tf.not_equal(gaps, constraints.JOIN)  # a given word or a cluster is never parted
-    gaps = tf.where(ends, constraints.CUT, gaps)
+    # A given word or a cluster is never parted.
+    ends &= tf.not_equal(constraints.for_decoders(gaps), constraints.JOIN)
+    at_limit = sentences.limit_cuts(ends, classes, gaps)
+    gaps = tf.where(ends, constraints.CUT, constraints.for_decoders(gaps))
 
     folded = fold(code_points)
     tag_names = tf.zeros_like(gaps)
     if dictionary is not None:
         gaps, tag_names = dictionary.apply(folded, gaps)
-    at_limit = sentences.limit_cuts(ends, classes, gaps, inside_cluster)
     return Characters(
         original=code_points,
         folded=folded,

@@ -1,10 +1,24 @@
 """What the text itself says about the gap after each character. Arrays are flat, [N]."""
 
+import itertools
+
+import numpy as np
 import tensorflow as tf
 
-from keras_zhparse.text.classes import find, following, is_any
+from keras_zhparse.text.classes import (
+    EDGE,
+    INSIDE,
+    MARK,
+    Letters,
+    mark,
+    marked_gaps,
+    rewrite,
+)
 
+# A decoder sees only these three.
 FREE, CUT, JOIN = 0, 1, 2
+# A cut that a dictionary's entry may cross, and two joins that sentence splitting tells apart.
+SOFT_CUT, IN_ADDRESS, IN_CLUSTER = 3, 4, 5
 
 _URL_INNER = r"[\w\-.~:/?#@!$&*+,;=%]|\([\w\-.,%]*\)|\[[\w:.]*\]"
 _URL_LAST = r"[\w\-/#&=%+]|\([\w\-.,%]*\)"
@@ -12,33 +26,79 @@ _ADDRESS = (
     rf"(?i:(?:https?|s?ftps?|wss?|file)://|www\.)(?:{_URL_INNER})*(?:{_URL_LAST})"
     r"|\w[\w.%+\-]*@[\w\-]+(?:\.[\w\-]+)+"
 )
+
+_YEAR, _MONTH, _DAY = r"(?:\d\d){1,2}", "(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
+_TIME = r"\d\d?:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?i:[ap]m)?"
+_FULL_DATE = "|".join(
+    separator.join(parts)
+    for separator in ("-", "/", r"\.")
+    for parts in ((_YEAR, _MONTH, _DAY), (_DAY, _MONTH, _YEAR), (_MONTH, _DAY, _YEAR))
+)
+# Two numbers round a hyphen are a range (2-3, 1997-98) unless a year or a zero shows a date.
+_SHORT_DATE = (
+    rf"(?:19|20)\d\d[-/]{_MONTH}|{_MONTH}/(?:{_DAY}|(?:19|20)\d\d)|{_DAY}/{_MONTH}"
+    rf"|0[1-9]-{_DAY}|{_MONTH}-0[1-9]"
+)
+# The second group is a list of numbers, no part of which is a date.
+_DATE_OR_TIME = (
+    rf"\b(?:((?:{_FULL_DATE})(?:T{_TIME}(?:Z|[+-]\d\d:\d\d)?)?|{_TIME})"
+    rf"|(\d+(?:/\d+){{2,}}|\d+(?:-\d+){{2,}})|({_SHORT_DATE}))\b"
+)
+
+# The rest are over the letters of `classes`.
+_BASE = r"(?:RR|(?s:.))"
+_CLUSTER = rf"f*{_BASE}(?:[ek]|z[ekz]*f*{_BASE})+|f+{_BASE}|RR"
+_IN_CONTEXT = (
+    (r"([aA])q([aA])", r"\1x\2"),  # an apostrophe
+    (r"[0u](e?k)|!(e)", r"S\1\2"),  # emoji made of a digit or a mark: 1️⃣, ‼️
+    (r"d(1[wd]|[1n]t)|(h1)d", r"\2H\1"),  # no decimal point: 八点一起, 三点五十, 这一点
+)
+_LETTER = "(?:[aA]e*)"
 # Between half-width digits a full-width comma ends a clause, so it joins full-width ones only.
-_LETTERS_OR_NUMBER = r"(?:[aA]e*)+|[09]+(?:[.p,][09]+)*"
-_FULL_WIDTH_NUMBER = r"9(?:c9+)+"
+_NUMBER = "(?:(?:[09][.p,]?|9c)*[09])"
+# A number before up to three letters, the first of them small, is a quantity (5kg) and no code.
+_CODE = rf"{_NUMBER}?{_LETTER}+(?:{_NUMBER}{_LETTER}*)+|{_NUMBER}(?:Ae*{_LETTER}*|{_LETTER}{{4,}})"
+_LONG_MARK = r"~+|_+|--+|\.\.\.+"
+_UNCUT = rf"{_CODE}|{_LETTER}+|{_NUMBER}|[1ntbg]+d[1nb]+|{_LONG_MARK}"
+# Hyphens and signs may belong to what they touch (F-16A, 20%, AT&T), so the model cuts those.
+_COMPOUND = r"(?:-?[aA09u']e*)*"
+_SET_APART = (
+    rf"""(?:[S()<>\[\]q"]|RR?)[ekz]*|{_LONG_MARK}|{_COMPOUND}-?(?:{_CODE}|[u']e*){_COMPOUND}"""
+)
 
 
-def addresses(code_points: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """The gaps inside URLs and e-mail addresses, and the gaps at their ends."""
-    printable = (code_points > ord(" ")) & (code_points <= ord("~"))
-    inside, last = find(tf.where(printable, code_points, ord(" ")), _ADDRESS)
-    return inside, last | (following(inside) & ~inside)
+def _strongest(given: bool, cluster: int, address: int, date: int, uncut: int, apart: int) -> int:
+    if cluster == INSIDE:
+        return IN_CLUSTER
+    if address == INSIDE:
+        return IN_ADDRESS
+    if given:
+        return JOIN
+    if address == EDGE:
+        return CUT
+    if INSIDE in (date, uncut):
+        return JOIN
+    return SOFT_CUT if EDGE in (date, apart) else FREE
 
 
-def inside_clusters(classes: tf.Tensor) -> tf.Tensor:
-    _, reaches_forward = find(classes, "f|ze*")
-    return is_any(following(classes), "ez") | reaches_forward | find(classes, "RR")[0]
+def gap_constraints(letters: Letters, before_spacing: tf.Tensor, segmented: tf.Tensor) -> tf.Tensor:
+    """Every rule but the sentence limit and the dictionary."""
+    classes = rewrite(letters.classes, _IN_CONTEXT)
+    marked = [
+        mark(letters.classes, _CLUSTER),
+        mark(letters.ascii, _ADDRESS),
+        rewrite(letters.narrow, [(_DATE_OR_TIME, rf"{MARK}\1\3{MARK}\2"), (MARK * 2, "")]),
+        mark(classes, _UNCUT),
+        mark(classes, _SET_APART),
+    ]
+    # The patterns' verdicts on a gap are the digits of its place in a table of outcomes.
+    verdicts = list(itertools.product(range(3), repeat=len(marked)))
+    outcomes = [[_strongest(given, *each) for each in verdicts] for given in (False, True)]
+    place_values = 3 ** np.arange(len(marked), dtype=np.int32)[::-1, None]
+    places = tf.reduce_sum(marked_gaps(marked) * place_values, 0)
+    gaps = tf.gather(tf.where(segmented, *np.array(outcomes[::-1], np.int32)), places)
+    return tf.where(before_spacing, CUT, gaps)
 
 
-def gap_constraints(
-    classes: tf.Tensor,
-    inside_address: tf.Tensor,
-    around_address: tf.Tensor,
-    inside_cluster: tf.Tensor,
-    segmented: tf.Tensor,
-) -> tf.Tensor:
-    """Every rule but the sentence limit and the dictionary, the weakest applied first."""
-    inside_run = find(classes, _LETTERS_OR_NUMBER)[0] | find(classes, _FULL_WIDTH_NUMBER)[0]
-    gaps = tf.where(inside_run | inside_address, JOIN, FREE)
-    gaps = tf.where(around_address, CUT, gaps)
-    gaps = tf.where(inside_cluster | segmented, JOIN, gaps)
-    return tf.where(is_any(following(classes), " \n"), CUT, gaps)
+def for_decoders(gaps: tf.Tensor) -> tf.Tensor:
+    return tf.gather([FREE, CUT, JOIN, CUT, JOIN, JOIN], gaps)

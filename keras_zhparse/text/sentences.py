@@ -1,73 +1,66 @@
-"""Where sentences end. Patterns are over the letters of `classes.CLASSES`; arrays are flat."""
+"""Where sentences end. Patterns are over the letters of `classes`; arrays are flat."""
 
+import numpy as np
 import tensorflow as tf
 
-from keras_zhparse.text.classes import find, following, indices_of, is_any, previous
-from keras_zhparse.text.constraints import CUT, JOIN
+from keras_zhparse.text.classes import HAN, OTHER, indices_of, is_any, rewrite, spell
+from keras_zhparse.text.constraints import CUT, IN_CLUSTER, JOIN, for_decoders
 from keras_zhparse.text.limits import SENTENCE_LIMIT
 
+_WORD = f"[{HAN}aA09]"
+_CHINESE = rf"[{HAN})\]>]"
 # A title, or a bracket or short quotation that follows a word, is part of its sentence.
 # The bounds keep one that is never closed from swallowing the text after it.
-_ASIDE = r"<[^<>o\n]{0,60}>|[HnaA09]\([^()\n]{0,80}\)|[HnaA09]\[[^\[\]o\n]{0,20}\]"
-# Marks and closers, then any comma or colon, which shows that the sentence goes on.
-# m is a mark in an aside, which ends nothing unless an outer quotation closes with it.
-_ENDING = r"(?:[o!]|m\]\])(?: *[o!~.)\]>]|[ez])*(?: *[,c;/])?"
-_NOT_A_FULL_STOP = r"(?:^|[\n o;])n{1,3}\.|\.[.aA]"  # a list number, an ellipsis, a file name
-_LATIN_FULL_STOP = r"(?: aaa|aaaa)\. +[AHn]"
+_IN_TITLE = r"[^<>\n]{0,60}"
+_QUOTATION = rf"{_WORD}\[[^\[\]o\n]"
+_ASIDE = (
+    rf"<{_IN_TITLE}(?:<{_IN_TITLE}>{_IN_TITLE})?>|{_WORD}\([^()\n]{{0,80}}\)"
+    rf"|{_QUOTATION}{{0,20}}\]"
+)
+_CLOSERS = r"(?: *[o!~.*)\]>]|[ekz])*"
+# A mark in a short quotation ends nothing, unless an outer quotation closes with it.
+_ENDING = rf"(?:[o!]|{_QUOTATION}{{0,19}}!\]\]){_CLOSERS}"
+_END = "$"
+# Each rule keeps the text's length, but for the last three, which do so together.
+_RULES = (
+    (r"([aA])['q]([aA]+)(?:['q]([aA]))", r"\1x\2x\3"),  # apostrophes
+    (r"([aA])['q]([aA])", r"\1x\2"),
+    ("q", "]"),
+    (r'"([^"\n]*)"', r"[\1]"),  # in each line, straight quotes open and close by turns
+    (r"'([^'\n]*)'", r"[\1]"),
+    # The period of a list number, an ellipsis or a file name becomes *.
+    (rf"((?:^|[\n o;])[1nt]{{1,3}})\.|({_CHINESE})\.([.aA])", r"\1\2*\3"),
+    # Periods that stand for 。. The full-width one also parts foreign names, with no space.
+    (rf"({_CHINESE})\.|({_CHINESE})p( )|( aaa|aaaa)\.( +[A{HAN}])", r"\1\2\4o\3\5"),
+    # After a comma or colon the sentence goes on. Only what the other groups match is an end.
+    (rf"({_ENDING} *[,c;/])|({_ENDING})|({_ASIDE})", "\\1\\3\x01\\2\x02"),
+    ("\x01\x02?", ""),
+    (".\x02|\n", _END),
+)
 # How good a place each class is to cut after, when a sentence is too long.
-_CUT_RANKS = {"o!": 7, ";~": 6, ",c": 5, "/.p)]>": 4}
+_CUT_RANKS = {"o!": 7, ";~": 6, ",c": 5, "/.p)]q>": 4}
 _SPACE_RANK, _FREE_RANK, _RUN_RANK = 3, 2, 1
 
 
-def sentence_ends(classes: tf.Tensor, inside_address: tf.Tensor) -> tf.Tensor:
-    """Whether a sentence ends after each code point."""
-    classes = tf.where(inside_address, ord("x"), _pair_straight_quotes(classes))
-    inside_aside, _ = find(classes, _ASIDE)
-    classes = tf.where(_full_stops(classes) & ~inside_aside, ord("o"), classes)
-    classes = tf.where(inside_aside & is_any(classes, "!"), ord("m"), classes)
-    _, last = find(classes, _ENDING)
-    return (last & ~inside_aside & ~is_any(classes, ",c;/")) | is_any(classes, "\n")
+def sentence_ends(classes: tf.Tensor, in_word: tf.Tensor) -> tf.Tensor:
+    """Whether a sentence ends after each code point. A mark that is `in_word` ends none."""
+    letters = rewrite(spell(tf.where(in_word, ord(OTHER), classes)), _RULES)
+    return tf.equal(tf.io.decode_raw(letters, tf.uint8), ord(_END))
 
 
-def _pair_straight_quotes(classes: tf.Tensor) -> tf.Tensor:
-    """In each line, straight quotes open and close by turns. Apostrophes are left alone."""
-    apostrophe = is_any(previous(classes), "aA") & is_any(following(classes), "aA")
-    classes = tf.where(apostrophe & is_any(classes, "']"), ord("x"), classes)
-    for quote in "\"'":
-        inside, last = find(classes, f"{quote}[^{quote}\\n]*{quote}")
-        classes = tf.where(last, ord("]"), tf.where(inside & ~previous(inside), ord("["), classes))
-    return classes
-
-
-def _full_stops(classes: tf.Tensor) -> tf.Tensor:
-    """The periods that stand for 。"""
-    excused, excused_last = find(classes, _NOT_A_FULL_STOP)
-    after_chinese = is_any(previous(classes), "Hn)]>")
-    half_width = (after_chinese & ~excused & ~excused_last) | find(classes, _LATIN_FULL_STOP)[0]
-    # The full-width period also parts foreign names, where no space follows it.
-    full_width = after_chinese & is_any(following(classes), " ")
-    return (is_any(classes, ".") & half_width) | (is_any(classes, "p") & full_width)
-
-
-def limit_cuts(
-    ends: tf.Tensor, classes: tf.Tensor, gaps: tf.Tensor, inside_cluster: tf.Tensor
-) -> tf.Tensor:
+def limit_cuts(ends: tf.Tensor, classes: tf.Tensor, gaps: tf.Tensor) -> tf.Tensor:
     """Extra sentence ends that keep each sentence within the limit. Spacing is already gone."""
-    ranks = tf.where(tf.equal(gaps, CUT), _SPACE_RANK, _FREE_RANK)
-    for letters, rank in _CUT_RANKS.items():
-        ranks = tf.where(is_any(classes, letters), rank, ranks)
-    ranks = tf.where(is_any(following(classes), "o!~;,c/)]>"), _RUN_RANK, ranks)
-    ranks = tf.where(tf.equal(gaps, JOIN), tf.where(inside_cluster, -1, 0), ranks)
-    window = tf.range(SENTENCE_LIMIT)
+    window = np.arange(SENTENCE_LIMIT, dtype=np.int32)
 
     def too_long(starts: tf.Tensor, stops: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         which = indices_of(stops - starts > SENTENCE_LIMIT)
         return tf.gather(starts, which), tf.gather(stops, which)
 
     def cut_each_once(starts: tf.Tensor, stops: tf.Tensor, cuts: tf.Tensor) -> tuple:
+        places = tf.expand_dims(starts, 1) + window
+        ranks = _ranks(*(tf.gather(classes, places + n) for n in (0, 1)), tf.gather(gaps, places))
         # The best rank wins, and the latest place among equals.
-        merit = tf.gather(ranks, starts[:, None] + window) * SENTENCE_LIMIT + window
-        best = starts + tf.argmax(merit, 1, output_type=tf.int32)
+        best = starts + tf.argmax(ranks * SENTENCE_LIMIT + window, 1, output_type=tf.int32)
         return *too_long(best + 1, stops), tf.concat([cuts, best], 0)
 
     stops = indices_of(ends) + 1
@@ -78,3 +71,13 @@ def limit_cuts(
         shape_invariants=(tf.TensorShape([None]),) * 3,
     )
     return tf.math.unsorted_segment_sum(tf.ones_like(cuts), cuts, tf.size(ends)) > 0
+
+
+def _ranks(before: tf.Tensor, after: tf.Tensor, gaps: tf.Tensor) -> tf.Tensor:
+    of_class = np.full(128, _FREE_RANK, np.int32)
+    for letters, rank in _CUT_RANKS.items():
+        of_class[list(letters.encode())] = rank
+    ranks = tf.maximum(tf.gather(of_class, before), tf.where(tf.equal(gaps, CUT), _SPACE_RANK, 0))
+    ranks = tf.where(is_any(after, "o!~;,c/)]q>"), _RUN_RANK, ranks)
+    ranks = tf.where(tf.equal(for_decoders(gaps), JOIN), 0, ranks)
+    return tf.where(tf.equal(gaps, IN_CLUSTER), -1, ranks)
