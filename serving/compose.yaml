@@ -6,6 +6,9 @@ services:
     ports: &ports
       - "127.0.0.1:8500:8500"
       - "127.0.0.1:8501:8501"
+    # Over the image's own copy, so that each new export is served with no rebuild.
+    volumes: &models
+      - ./models/zhparse:/models/zhparse:ro
     restart: unless-stopped
 
   # docker compose up zhparse-gpu
@@ -17,6 +20,7 @@ services:
         FLAVOUR: -gpu
     image: zhparse:gpu
     ports: *ports
+    volumes: *models
     restart: unless-stopped
     deploy:
       resources:

@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -41,3 +42,19 @@ def test_the_configs_parse_and_agree_with_each_other():
 def test_compose_publishes_to_localhost_alone():
     services = yaml.safe_load(read("compose.yaml"))["services"].values()
     assert {port.split(":")[0] for each in services for port in each["ports"]} == {"127.0.0.1"}
+
+
+def test_the_server_has_a_thread_for_each_row_and_lets_connections_age():
+    entry_point = read("Dockerfile").split("ENTRYPOINT")[1].replace("\\\n", "")
+    flags = dict(each.split("=", 1) for each in json.loads(entry_point)[1:])
+    batching = text_format.Parse(read("batching.config"), BatchingParameters())
+    rows = batching.max_batch_size.value * batching.num_batch_threads.value
+    assert min(int(flags["--grpc_max_threads"]), int(flags["--rest_api_num_threads"])) >= rows
+    assert re.fullmatch(r"grpc\.max_connection_age_ms=\d+", flags["--grpc_channel_arguments"])
+
+
+def test_compose_mounts_the_folder_that_the_server_watches():
+    config = text_format.Parse(read("models.config"), ModelServerConfig())
+    watched = config.model_config_list.config[0].base_path
+    for service in yaml.safe_load(read("compose.yaml"))["services"].values():
+        assert service["volumes"] == [f".{watched}:{watched}:ro"]
