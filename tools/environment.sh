@@ -3,8 +3,9 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 
 create() {
     python=${PYTHON:-python3}
-    if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-        echo "$python is not Python 3.11 or later; set PYTHON to one that is" >&2
+    supported='import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))'
+    if ! "$python" -c "$supported" 2>/dev/null; then
+        echo "$python is not Python 3.11, 3.12 or 3.13; set PYTHON to one that is" >&2
         exit 1
     fi
     "$python" -m venv "$root/.venv"
@@ -14,9 +15,9 @@ prepare() {
     stamp="$root/.venv/installed$1"
     wanted=$(cat "$root/pyproject.toml" "$root/tools/pins.txt" | cksum)
     if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
-        echo "Installing into $root/.venv" >&2
         # Making it again with another interpreter would mix two Pythons in one folder.
         [ -x "$root/.venv/bin/pip" ] || create
+        echo "Installing into $root/.venv" >&2
         "$root/.venv/bin/pip" install --quiet --no-compile --disable-pip-version-check \
             --constraint "$root/tools/pins.txt" --editable "$root$1" >&2
         echo "$wanted" > "$stamp"
