@@ -136,9 +136,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--model", help="a model folder (default: the bundled model)")
     add("--user-dict", help="a word a line, with an optional tag")
     add("--tasks", help="dep, con or dep,con")
+    # Beam's own default downloads a program to run.
+    add("--runner", default="FnApiRunner", help="a Beam runner (default: %(default)s, local)")
     arguments, runner_options = parser.parse_known_args(argv)
     parse = ParseText(arguments.model, user_dict=arguments.user_dict, tasks=arguments.tasks)
-    with beam.Pipeline(options=PipelineOptions(runner_options)) as pipeline:
+    options = PipelineOptions([f"--runner={arguments.runner}", *runner_options])
+    with beam.Pipeline(options=options) as pipeline:
         lines = pipeline | beam.io.ReadFromText(arguments.input, coder=beam.coders.BytesCoder())
         records = lines | beam.FlatMap(_read_record).with_outputs(_FAILED, main="good")
         parsed, _ = records.good | parse  # reading has set aside all that would fail

@@ -41,7 +41,7 @@ def test_equals_the_command_line_and_sets_bad_records_aside(
     model = f"--model={model_folders('joint')}"
     paths = {"input": "in.jsonl", "output": "parsed", "dead-letter": "failed"}
     flags = [f"--{flag}={tmp_path / name}" for flag, name in paths.items()]
-    beam.main([*flags, model, "--runner=FnApiRunner", "--direct_num_workers=2"])
+    beam.main([*flags, model, "--direct_num_workers=2"])
     parsed, failed = (
         [strict_json(line) for path in tmp_path.glob(f"{name}-*") for line in path.open("rb")]
         for name in ("parsed", "failed")
