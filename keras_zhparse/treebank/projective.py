@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from keras_zhparse.treebank.arcs import dependents_of, top_down
+
 
 def projectivise(heads: Sequence[int]) -> list[int]:
     """Lift the shortest non-projective arc to its head's head, until none is left.
@@ -28,15 +30,10 @@ def _shortest_non_projective_dependent(heads: Sequence[int]) -> int | None:
 
 def _descendants(heads: Sequence[int]) -> list[int]:
     """For 0 and each word, a bit set of itself and the words below it."""
-    children: list[list[int]] = [[] for _ in range(len(heads) + 1)]
-    for dependent, head in enumerate(heads, 1):
-        children[head].append(dependent)
-    top_down = list(children[0])
-    for word in top_down:
-        top_down.extend(children[word])
-    if len(top_down) != len(heads):
+    order = top_down(dependents_of(heads))
+    if len(order) != len(heads):
         raise ValueError(f"the heads {list(heads)} hold a cycle")
     descendants = [1 << word for word in range(len(heads) + 1)]
-    for word in reversed(top_down):
+    for word in reversed(order):
         descendants[heads[word - 1]] |= descendants[word]
     return descendants

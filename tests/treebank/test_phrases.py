@@ -11,7 +11,7 @@ from keras_zhparse.treebank.phrases import with_phrases
 from tests.sample_documents import chain, documents, sentence_of, without_arcs
 from tests.treebank.support import seeded
 
-LABELS = {"IP", "NP", "VP", "PP", "LCP", "DNP", "CP", "QP", "ADJP", "ADVP"}
+LABELS = {"IP", "NP", "VP", "PP", "LCP", "DNP", "CP", "QP", "ADJP", "ADVP", "INTJ"}
 
 CONSTRUCTIONS = {
     "subject, aspect, classifier and object": (
@@ -78,6 +78,36 @@ CONSTRUCTIONS = {
     "preposition inside 的": (
         "对/ADP/4/case 猫/NOUN/4/nmod 的/PART/4/case 爱/NOUN/0/root",
         "(NP (DNP (PP 对 (NP 猫)) 的) (NP 爱))",
+    ),
+    "result": (
+        "吃/VERB/0/root 完/VERB/1/compound:vv 了/AUX/1/aux 饭/NOUN/1/obj",
+        "(IP (VP 吃 完 了 (NP 饭)))",
+    ),
+    "potential complement": (
+        "听/VERB/0/root 不/ADV/3/advmod 懂/VERB/1/compound:vv 话/NOUN/1/obj",
+        "(IP (VP 听 不 懂 (NP 话)))",
+    ),
+    "interjection and vocative before a clause": (
+        "哎呀/INTJ/4/discourse 妈/NOUN/4/vocative 快/ADV/4/advmod 来/VERB/0/root",
+        "(IP (INTJ 哎呀) (NP 妈) (VP (ADVP 快) (VP 来)))",
+    ),
+    "answer before a clause": (
+        "好/ADJ/5/discourse 的/PART/1/discourse ，/PUNCT/1/punct 我/PRON/5/nsubj 去/VERB/0/root",
+        "(IP (INTJ 好 的) ， (NP 我) (VP 去))",
+    ),
+    "vocative and interjection after a clause": (
+        "走/VERB/0/root 吧/PART/1/discourse ，/PUNCT/4/punct 老王/PROPN/1/vocative "
+        "哈哈/INTJ/1/discourse",
+        "(IP (VP 走 吧) ， (NP 老王) (INTJ 哈哈))",
+    ),
+    "interjection alone": ("嗯/INTJ/0/root 。/PUNCT/1/punct", "(INTJ 嗯 。)"),
+    "topic with no comma and no subject": (
+        "这里/PRON/3/dislocated 别/ADV/3/advmod 停车/VERB/0/root",
+        "(IP (NP 这里) (VP (ADVP 别) (VP 停车)))",
+    ),
+    "topic and comment": (
+        "大象/NOUN/3/dislocated 鼻子/NOUN/3/nsubj 长/ADJ/0/root",
+        "(IP (NP 大象) (NP 鼻子) (VP 长))",
     ),
     "measure": ("三/NUM/2/nummod 公斤/NOUN/0/root/NNB", "(QP 三 公斤)"),
 }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from keras_zhparse.document import Sentence
 from keras_zhparse.errors import ZhparseError
+from keras_zhparse.treebank.arcs import dependents_of, top_down
 from keras_zhparse.treebank.phrases import rules
 from keras_zhparse.treebank.phrases.rules import Attachment
 from keras_zhparse.treebank.phrases.steps import (
@@ -13,7 +14,7 @@ from keras_zhparse.treebank.phrases.steps import (
     Constituent,
     as_clause,
     grow,
-    to_brackets,
+    to_tree,
 )
 from keras_zhparse.treebank.projective import projectivise
 
@@ -33,7 +34,7 @@ class _Attachment(NamedTuple):
 def with_phrases(sentence: Sentence) -> Sentence:
     """Return the sentence with `brackets` derived from its dependency tree."""
     root = _Converter(sentence).convert()
-    return replace(sentence, brackets=to_brackets(root, sentence.words))
+    return replace(sentence, brackets=str(to_tree(root, sentence.words)))
 
 
 class _Converter:
@@ -42,13 +43,13 @@ class _Converter:
     def __init__(self, sentence: Sentence) -> None:
         self.words = dict(enumerate(sentence.words, 1))
         heads = [-1 if word.head is None else word.head for word in sentence.words]
-        if heads.count(0) != 1 or len(_top_down(_dependents(heads))) != len(heads):
+        if heads.count(0) != 1 or len(top_down(dependents_of(heads))) != len(heads):
             raise ZhparseError(
                 f"cannot derive phrases for {sentence.text[:30]!r}: its words need heads that "
                 "form one tree. Give a dependency treebank, such as a CoNLL-U file."
             )
         self.heads = [0, *rules.with_markers_lowered(sentence.words, projectivise(heads))]
-        self.dependents = _dependents(self.heads[1:])
+        self.dependents = dependents_of(self.heads[1:])
         self.relations = ["", *((word.deprel or "").partition(":")[0] for word in sentence.words)]
         self.loose = {
             index
@@ -59,7 +60,7 @@ class _Converter:
         self.phrases: dict[int, Constituent] = {}
 
     def convert(self) -> Constituent:
-        order = _top_down(self.dependents)
+        order = top_down(self.dependents)
         labels = {0: ""}
         for index in order:
             labels[index] = self._base_label(index, labels[self.heads[index]])
@@ -95,8 +96,17 @@ class _Converter:
 
     def _phrase(self, index: int, label: str) -> Constituent:
         dependents = sorted(self.dependents[index])
+        if self._is_verb_complement(index):
+            return Constituent(label, [*dependents, index])
         core = self._grown(index, label, dependents) if dependents else Constituent(label, [index])
         return as_clause(core) if self._needs_clause(index) else core
+
+    def _is_verb_complement(self, index: int) -> bool:
+        """The 完 of 吃完 or the 不懂 of 听不懂, which lie flat beside their verb."""
+        return self.words[index].deprel == "compound:vv" and all(
+            dependent == index - 1 and not self.dependents[dependent]
+            for dependent in self.dependents[index]
+        )
 
     def _needs_clause(self, index: int) -> bool:
         return not self.heads[index] or self.relations[index] in ("ccomp", "csubj")
@@ -187,18 +197,3 @@ def _take(side: list[_Attachment], step: Attachment) -> Children:
         if step in (Attachment.AUXILIARY, Attachment.ENCLOSURE):
             break
     return children
-
-
-def _dependents(heads: list[int]) -> list[list[int]]:
-    dependents: list[list[int]] = [[] for _ in range(len(heads) + 1)]
-    for index, head in enumerate(heads, 1):
-        if 0 <= head <= len(heads):
-            dependents[head].append(index)
-    return dependents
-
-
-def _top_down(dependents: list[list[int]]) -> list[int]:
-    order = list(dependents[0])
-    for index in order:
-        order.extend(dependents[index])
-    return order

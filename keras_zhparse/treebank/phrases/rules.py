@@ -23,13 +23,14 @@ class Attachment(IntEnum):
     SUBJECT = 12
     TOPIC = 13
     PARTICLE = 14
-    CLAUSE_SERIES = 15
-    CLAUSE_LOCALISER = 16
-    SUBORDINATOR = 17
-    CLAUSE_PREPOSITION = 18
-    CLAUSE_DE = 19
-    MANNER = 20
-    ENCLOSURE = 21
+    AFTERTHOUGHT = 15
+    CLAUSE_SERIES = 16
+    CLAUSE_LOCALISER = 17
+    SUBORDINATOR = 18
+    CLAUSE_PREPOSITION = 19
+    CLAUSE_DE = 20
+    MANNER = 21
+    ENCLOSURE = 22
 
 
 def _set_of(items: str) -> frozenset[str]:
@@ -43,6 +44,7 @@ _COMPLEMENTS = _set_of("obj iobj ccomp xcomp")
 _CLAUSE_RELATIONS = _set_of("root advcl ccomp xcomp csubj parataxis dislocated")
 _NOUN_RELATIONS = _set_of("nsubj obj iobj obl nmod amod compound appos flat")
 _VERB_DEPENDENTS = _SUBJECTS | _COMPLEMENTS | _set_of("aux obl advcl")
+_OUTSIDE_THE_CLAUSE = _set_of("vocative dislocated")
 _WORD_PARTS = _set_of("compound flat fixed goeswith")
 _CLASSIFIER_TAGS = _set_of("NNB M")
 _DE = _set_of("的 之")
@@ -76,6 +78,8 @@ def with_markers_lowered(words: tuple[Word, ...], heads: list[int]) -> list[int]
 
 def base_label(word: Word, relation: str, dependents: set[str], head_label: str) -> str:
     """The label of the smallest phrase round `word`, given its dependents' relations."""
+    if _is_interjection(word, relation) and dependents.isdisjoint(_VERB_DEPENDENTS):
+        return "INTJ"
     if word.upos in ("VERB", "AUX"):
         used_as_noun = relation in _NOUN_RELATIONS and dependents.isdisjoint(_VERB_DEPENDENTS)
         if used_as_noun and dependents.isdisjoint(("mark", "advmod")):
@@ -96,6 +100,13 @@ def base_label(word: Word, relation: str, dependents: set[str], head_label: str)
     if is_classifier(word) and not dependents.isdisjoint(("nummod", "det")):
         return "QP"
     return "ADJP" if word.upos == "ADJ" else "NP"
+
+
+def _is_interjection(word: Word, relation: str) -> bool:
+    """哎呀, and 好 or 谢谢 beside a clause; but no final particle."""
+    if relation == "discourse":
+        return word.upos in ("INTJ", "VERB", "ADJ", "ADV", "SYM")
+    return word.upos == "INTJ" and relation in ("root", "parataxis", "conj")
 
 
 def is_classifier(word: Word) -> bool:
@@ -149,13 +160,18 @@ def before_verb(
     if label in ("VP", "IP"):
         own_clause = not in_predicate and (set_off or label == "IP")
         return Attachment.CLAUSE_SERIES if own_clause else Attachment.VERB_SERIES
-    return Attachment.TOPIC if set_off and not in_predicate else Attachment.ADJUNCT
+    stands_apart = set_off or relation in _OUTSIDE_THE_CLAUSE or label == "INTJ"
+    return Attachment.TOPIC if stands_apart and not in_predicate else Attachment.ADJUNCT
 
 
 def after_head(word: Word, relation: str, label: str, *, verb: bool, clause: bool) -> Attachment:
     """The step for a dependent on the right. A `clause` has a verb, a copula or a subject."""
     if relation in _WORD_PARTS or relation in ("clf", "aux"):
         return Attachment.WORD
+    if relation in _OUTSIDE_THE_CLAUSE or (
+        relation == "discourse" and label in ("INTJ", "VP", "IP")
+    ):
+        return Attachment.AFTERTHOUGHT
     if relation == "discourse":
         return Attachment.PARTICLE
     if relation in ("case", "mark"):

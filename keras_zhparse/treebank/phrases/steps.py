@@ -1,8 +1,8 @@
-"""The phrase that each step builds round a head, and its bracketed form."""
+"""The phrase that each step builds round a head, and the finished Tree."""
 
 from typing import NamedTuple
 
-from keras_zhparse.document import TOP, Word, escape_brackets
+from keras_zhparse.document import TOP, Tree, Word
 from keras_zhparse.treebank.phrases.rules import Attachment
 
 # Far beyond real sentences, and within what NLTK's recursive methods can handle.
@@ -71,6 +71,11 @@ def grow(core: Constituent, step: Attachment, left: Children, right: Children) -
             return Constituent(
                 "IP", [as_clause(p) if isinstance(p, Constituent) else p for p in parts]
             )
+        case Attachment.AFTERTHOUGHT:
+            core = as_clause(core)
+            return Constituent(
+                core.label, [*(core.children if core.label == "IP" else [core]), *right]
+            )
         case Attachment.CONJUNCT:
             return _coordination(core.label, [core, *right])
     nominal = core.label in ("DNP", "LCP", "CP") or (
@@ -114,29 +119,21 @@ def _coordination(label: str, parts: Children) -> Constituent:
     return Constituent(label, leaves)
 
 
-def to_brackets(root: Constituent, words: tuple[Word, ...]) -> str:
+def to_tree(root: Constituent, words: tuple[Word, ...]) -> Tree:
     """Phrases nested deeper than MAX_PHRASE_DEPTH leave their words to the phrase above."""
-    parts = [f"({TOP}"]
+    unclosed: list[tuple[str, list[Tree]]] = [(TOP, [])]
     pending: list[Constituent | int | None] = [root]  # None closes a phrase
-    depth = 0
     while pending:
         node = pending.pop()
         if node is None:
-            parts.append(")")
-            depth -= 1
+            label, children = unclosed.pop()
+            unclosed[-1][1].append(Tree(label, tuple(children)))
         elif isinstance(node, int):
             word = words[node - 1]
-            tag = word.xpos or word.upos or "X"
-            parts.append(f" ({escape_brackets(tag)} {_leaf_text(word.text)})")
+            unclosed[-1][1].append(Tree(word.xpos or word.upos or "X", word=word.text))
         else:
-            if depth < MAX_PHRASE_DEPTH:
-                parts.append(f" ({node.label}")
+            if len(unclosed) <= MAX_PHRASE_DEPTH:
+                unclosed.append((node.label, []))
                 pending.append(None)
-                depth += 1
             pending.extend(reversed(node.children))
-    return "".join(parts) + ")"
-
-
-def _leaf_text(text: str) -> str:
-    # NLTK would read a backslash before the bracket as an escape.
-    return escape_brackets(text) + " " * text.endswith("\\")
+    return Tree(TOP, tuple(unclosed[0][1]))
