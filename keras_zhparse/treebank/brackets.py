@@ -6,11 +6,21 @@ from dataclasses import dataclass, field
 
 from keras_zhparse.document import SPACING, TOP, Sentence, Tree, unescape_brackets
 from keras_zhparse.treebank.head_rules import heads_by_rule
-from keras_zhparse.treebank.sentences import MalformedLine, check_depth, sentence_from_tree
+from keras_zhparse.treebank.sentences import (
+    DoubtfulLine,
+    MalformedLine,
+    check_depth,
+    sentence_from_tree,
+)
 
 _TOKEN = re.compile(f"[()]|[^(){SPACING}]+")
 _MARKUP = re.compile(r"(<[^<>]*>\s*)+")
-_PHRASE_OPENING = re.compile(r"\(\s*([^\s()]*\s*\(|$)")
+# A phrase, or a tree of one word. A header's "(draft)" or "(AP Photo)" is neither.
+_TREE_OPENING = re.compile(
+    r"\(\s*([^\s()]*\s*\(|$|[A-Z][-A-Z\d]*\s*$"
+    r"|[A-Z][-A-Z\d]*\s+[^\s()]*[^\x00-\x7f]|(N[NRT]|CD|FW|PU|URL)\s)"
+)
+_WHOLE_TREE = re.compile(rf"[^()]*(?=\(\s*({TOP}|ROOT)?\s*\()")
 _CATEGORY = re.compile(r"\w[^-=]*")
 _OUTER_LABELS = ("", TOP, "ROOT")
 _TRACE = "-NONE-"
@@ -26,12 +36,12 @@ class _OpenBracket:
     holds_brackets: bool = False
 
 
-def read_brackets(lines: Sequence[str]) -> Iterator[Sentence]:
-    for tree in _trees(lines):
-        yield sentence_from_tree(tree, heads_by_rule(tree))
+def read_brackets(lines: Sequence[str]) -> Iterator[Sentence | DoubtfulLine]:
+    for found in _trees(lines):
+        yield sentence_from_tree(found, heads_by_rule(found)) if isinstance(found, Tree) else found
 
 
-def _trees(lines: Sequence[str]) -> Iterator[Tree]:
+def _trees(lines: Sequence[str]) -> Iterator[Tree | DoubtfulLine]:
     unclosed: list[_OpenBracket] = []
     has_markup = False
     for number, line in enumerate(lines, 1):
@@ -57,10 +67,15 @@ def _trees(lines: Sequence[str]) -> Iterator[Tree]:
             elif token.startswith("<"):
                 has_markup = True
                 markup = _MARKUP.match(line, match.start())
-                if not markup or not _PHRASE_OPENING.match(line, markup.end()):
-                    break
-                position = markup.end()
-            elif token.startswith("#") or (has_markup and _is_prose(line)):
+                opening = _TREE_OPENING.search(line, markup.end() if markup else position)
+                position = opening.start() if opening else len(line)
+            elif token.startswith("#"):
+                if _TREE_OPENING.search(line, position):
+                    yield DoubtfulLine(number, "this tree is skipped, since it follows a '#'.")
+                break
+            elif has_markup and (heading := _WHOLE_TREE.match(line, position)):
+                position = heading.end()
+            elif has_markup and _is_prose(line[match.start() :]):
                 break
             else:
                 raise MalformedLine(number, f"{token[:30]!r} is outside any tree; is a '(' lost?")
@@ -70,7 +85,7 @@ def _trees(lines: Sequence[str]) -> Iterator[Tree]:
 
 def _is_prose(line: str) -> bool:
     """Whether this can be a header's text, and not the remains of a damaged tree."""
-    return line.count("(") == line.count(")") and not _PHRASE_OPENING.search(line)
+    return line.count("(") == line.count(")") and not _TREE_OPENING.search(line)
 
 
 def _note_child(parent: _OpenBracket) -> None:

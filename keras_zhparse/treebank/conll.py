@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from keras_zhparse.document import SPACING, Sentence, Word
 from keras_zhparse.treebank.brackets import read_brackets
 from keras_zhparse.treebank.iob import with_entities
 from keras_zhparse.treebank.sentences import (
     TEXT_COMMENT,
+    DoubtfulLine,
     MalformedLine,
+    check_coverage,
     running_text,
     sentence_from_words,
     spells,
@@ -28,6 +30,7 @@ class _Block:
     """The rows of one sentence."""
 
     text: str = ""
+    text_line: int = 0
     tree_comment: tuple[int, str] | None = None  # with its line's number
     words: list[Word] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)
@@ -35,18 +38,27 @@ class _Block:
     no_space_after: set[int] = field(default_factory=set)
 
 
-def read_conll(lines: Sequence[str]) -> Iterator[Sentence]:
+def read_conll(lines: Sequence[str]) -> Iterator[Sentence | DoubtfulLine]:
     blocks = list(_blocks(lines))
     has_entities = any(block.entity_tags for block in blocks)
     # In a file that never records spacing, a space after every word would give the words away.
     records_spacing = any(block.no_space_after for block in blocks)
+    # Characters with nothing but entity tags are an IOB2 file's, converted.
+    segmented = not has_entities or any(
+        len(word.text) > 1 or word.upos or word.xpos or word.head is not None
+        for block in blocks
+        for word in block.words
+    )
     for block in blocks:
+        yield from check_coverage(block.text, block.text_line, [w.text for w in block.words])
+        if not block.words:
+            continue
         _check_tree(block)
         text, words = _text(block, records_spacing), _with_named_root(block.words)
         sentence = sentence_from_words(text, words, _brackets(block))
         if has_entities:
             tags = [(number, block.entity_tags.get(number, "O")) for number in block.line_numbers]
-            sentence = with_entities(sentence, tags)
+            sentence = with_entities(replace(sentence, segmented=segmented), tags)
         yield sentence
 
 
@@ -61,9 +73,11 @@ def _blocks(lines: Sequence[str]) -> Iterator[_Block]:
         elif not line.startswith("#"):
             _add_row(block, line, number)
         elif comment := TEXT_COMMENT.match(line):
-            block.text = comment[1].strip(SPACING)
+            block.text, block.text_line = comment[1].strip(SPACING), number
         elif comment := _TREE_COMMENT.match(line):
             block.tree_comment = (number, comment[1])
+    if block.text:
+        yield block
 
 
 def _add_row(block: _Block, line: str, number: int) -> None:
@@ -143,7 +157,7 @@ def _brackets(block: _Block) -> str | None:
         return None
     number, tree = block.tree_comment
     with suppress(MalformedLine):
-        found = list(read_brackets([tree]))
+        found = [each for each in read_brackets([tree]) if isinstance(each, Sentence)]
         if [[word.text for word in each.words] for each in found] == [
             [w.text for w in block.words]
         ]:

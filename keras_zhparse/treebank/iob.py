@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from keras_zhparse.document import SPACING, Sentence, Word
 from keras_zhparse.treebank.sentences import (
     TEXT_COMMENT,
+    DoubtfulLine,
     MalformedLine,
+    check_coverage,
     phrase_over,
     running_text,
     sentence_from_words,
@@ -23,6 +25,7 @@ _DOCUMENT_MARK = "-DOCSTART-"
 @dataclass
 class _Block:
     text: str = ""
+    text_line: int = 0
     tokens: list[str] = field(default_factory=list)  # a token of mere spacing is ""
     tags: list[tuple[int, str]] = field(default_factory=list)  # with their lines' numbers
 
@@ -32,11 +35,12 @@ def is_iob_row(line: str) -> bool:
     return row is not None and _TAG.fullmatch(row[1]) is not None
 
 
-def read_iob(lines: Sequence[str]) -> Iterator[Sentence]:
+def read_iob(lines: Sequence[str]) -> Iterator[Sentence | DoubtfulLine]:
     blocks = list(_blocks(lines))
     segmented = any(len(token) > 1 for block in blocks for token in block.tokens)
     for block in blocks:
         forms = [token for token in block.tokens if token]
+        yield from check_coverage(block.text, block.text_line, forms)
         if spells(block.text, forms):
             text = block.text
         elif segmented:
@@ -87,7 +91,7 @@ def _blocks(lines: Sequence[str]) -> Iterator[_Block]:
                 yield block
                 block = _Block()
         elif comment := TEXT_COMMENT.match(line):
-            block.text = comment[1].strip(SPACING)
+            block.text, block.text_line = comment[1].strip(SPACING), number
         elif not line.startswith(("#", _DOCUMENT_MARK)) or (line[0] == "#" and is_iob_row(line)):
             _add_row(block, line, number)
 

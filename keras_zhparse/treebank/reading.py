@@ -2,20 +2,21 @@
 
 import os
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from keras_zhparse.document import SPACING, Sentence
-from keras_zhparse.errors import ZhparseError
+from keras_zhparse.errors import ZhparseError, ZhparseWarning
 from keras_zhparse.files import read_lines
 from keras_zhparse.treebank.brackets import read_brackets
 from keras_zhparse.treebank.conll import read_conll
 from keras_zhparse.treebank.folders import treebank_files
 from keras_zhparse.treebank.iob import is_iob_row, read_iob
 from keras_zhparse.treebank.segmented import is_tagged, read_segmented, read_tagged
-from keras_zhparse.treebank.sentences import MalformedLine
+from keras_zhparse.treebank.sentences import DoubtfulLine, MalformedLine
 from keras_zhparse.treebank.sinica import read_sinica
 
 # Segmented text may open with a bracket too: ( 1 ), ( 这 是 or (/PU.
@@ -24,7 +25,7 @@ _CONLL = re.compile(r"\s*\d+([-.]\d+)?(\t|\s+(\S+\s+){5}(\d+|_)\s+[!-~]+(\s+[!-~
 _SINICA = re.compile(r"\s*(#\d+:\S*\s+)?[^\s():#]+\([^\s():]+:")
 _SAMPLE_LINES = 50
 
-_Reader = Callable[[Sequence[str]], Iterator[Sentence]]
+_Reader = Callable[[Sequence[str]], Iterator[Sentence | DoubtfulLine]]
 
 
 def read_treebank(
@@ -58,11 +59,23 @@ def read_treebank(
 def _read_file(path: str | os.PathLike[str], encoding: str) -> list[Sentence]:
     # Files joined with `cat` keep their byte-order marks.
     lines = [line.removeprefix("\ufeff") for line in read_lines(path, encoding)]
+    read = _reader(lines)
+    sentences, doubts = [], []
     try:
-        read = _reader(lines)
-        return list(read(lines)) if read else []
+        for found in read(lines) if read else ():
+            if isinstance(found, Sentence):
+                sentences.append(found)
+            else:
+                doubts.append(found)
     except MalformedLine as error:
         raise ZhparseError(f"{path}, {error}") from None
+    finally:
+        # A doubt may explain the error: a file cut short has heads out of range.
+        if doubts:
+            number, cause = doubts[0]
+            more = f" So too on {len(doubts) - 1} later lines." if doubts[1:] else ""
+            warnings.warn(f"{path}, line {number}: {cause}{more}", ZhparseWarning, stacklevel=3)
+    return sentences
 
 
 def _reader(lines: Sequence[str]) -> _Reader | None:

@@ -1,15 +1,19 @@
-"""What the readers share: their error, and the step from bare words to a Sentence."""
+"""What the readers share: their error and warning, and the step from bare words to a Sentence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from keras_zhparse.document import SPACING, Phrase, Sentence, Tree, Word, without_spacing
 
 # Room for a phrase chain of several labels over each character of the longest sentence.
 MAX_DEPTH = 4000
 TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
-_LATIN_OR_DIGIT = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ɏ０-９Ａ-Ｚａ-ｚ]")
+# Digits, and the letters of Latin with its accents, Cyrillic and Hangul.
+_SPACED_SCRIPT = re.compile(
+    "[0-9A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f\u0400-\u04ff\u1e00-\u1eff가-힣０-９Ａ-Ｚａ-ｚ]"
+)
 
 
 class MalformedLine(Exception):
@@ -17,6 +21,13 @@ class MalformedLine(Exception):
 
     def __init__(self, number: int, cause: str) -> None:
         super().__init__(f"line {number}: {cause}")
+
+
+class DoubtfulLine(NamedTuple):
+    """A reader's warning, which it yields among its sentences."""
+
+    number: int
+    cause: str
 
 
 def check_depth(depth: int, number: int) -> None:
@@ -32,7 +43,7 @@ def running_text(forms: Sequence[str]) -> str:
     """Join words as Chinese is written, so that the text does not give their boundaries away."""
     parts = [forms[0]]
     for left, right in pairwise(forms):
-        would_merge = _LATIN_OR_DIGIT.match(left[-1]) and _LATIN_OR_DIGIT.match(right[0])
+        would_merge = _SPACED_SCRIPT.match(left[-1]) and _SPACED_SCRIPT.match(right[0])
         parts.append(f" {right}" if would_merge else right)
     return "".join(parts)
 
@@ -45,6 +56,17 @@ def spells(text: str, forms: Sequence[str]) -> bool:
             return False
         text = text[len(form) :]
     return not without_spacing(text)
+
+
+def check_coverage(text: str, number: int, forms: Sequence[str]) -> Iterator[DoubtfulLine]:
+    """`text` is the `# text` comment on line `number`."""
+    covered, whole = len(without_spacing("".join(forms))), len(without_spacing(text))
+    if covered < whole:
+        yield DoubtfulLine(
+            number,
+            f"the words cover only {covered} of the {whole} characters of this `# text`. "
+            "Is the file cut short, or are rows lost?",
+        )
 
 
 def phrase_over(sentence: Sentence, label: str, words: Sequence[Word]) -> Phrase:

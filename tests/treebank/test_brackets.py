@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_zhparse.errors import ZhparseError
+from keras_zhparse.errors import ZhparseError, ZhparseWarning
 from keras_zhparse.treebank import read_treebank
 from keras_zhparse.treebank.sentences import MAX_DEPTH
 from tests.treebank.support import CASES, read_text, seeded, trees
@@ -54,6 +54,25 @@ def test_head_rules(tmp_path, tree, heads):
 def test_trees_may_share_a_line_with_markup_and_each_other(tmp_path):
     text = f"# made up\n<P><S ID=1>{GOOD.strip()} {GOOD.strip()}</S>\n<DOCID>(draft)</DOCID>"
     assert [sentence.text for sentence in read_text(tmp_path, text)] == ["我来", "我来"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<S ID=2> 2 ( (IP (VV 去)) )",
+        "<S ID=2>\n2 ( (IP (VV 去)) )",
+        "<S ID=2> (draft) <B> 标题 (IP\n(VV 去))</S>",
+        "<S ID=2 ( (IP (VV 去)) )",
+        "<S> (VV 去) </S>\n<CREDIT>(AP Photo)</CREDIT>",
+    ],
+)
+def test_no_text_beside_markup_hides_a_tree(tmp_path, line):
+    assert [sentence.text for sentence in read_text(tmp_path, f"{GOOD}{line}")] == ["我来", "去"]
+
+
+def test_a_tree_in_a_comment_is_skipped_with_a_warning(tmp_path):
+    with pytest.warns(ZhparseWarning, match="sample, line 2: this tree is skipped"):
+        assert len(read_text(tmp_path, f"{GOOD}#2 {GOOD}")) == 1
 
 
 def test_gzip(tmp_path):

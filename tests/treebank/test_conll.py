@@ -1,6 +1,6 @@
 import pytest
 
-from keras_zhparse.errors import ZhparseError
+from keras_zhparse.errors import ZhparseError, ZhparseWarning
 from tests.treebank.support import read_text
 
 
@@ -17,7 +17,7 @@ WORDS = row(1, "我", 2, misc="SpaceAfter=No") + row(2, "用", 0, "HED") + row(3
         ("", "我用 _"),
         ("# text = 我\u3000用_\n", "我\u3000用_"),
         ("# text = 你用 _\n", "我用 _"),
-        ("# text = 我用 _。\n", "我用 _"),
+        ("# text = 我用\n", "我用 _"),
         ("# text_en = 我 用 _\n", "我用 _"),
     ],
 )
@@ -25,6 +25,15 @@ def test_text_comment_is_used_only_if_it_agrees(tmp_path, comment, text):
     [sentence] = read_text(tmp_path, comment + WORDS)
     assert sentence.text == text
     assert [text[word.start : word.end] for word in sentence.words] == ["我", "用", "_"]
+
+
+@pytest.mark.parametrize(("rest", "covered"), [(row(1, "他", 0), 1), ("", 0)])
+def test_a_file_cut_short_gets_a_warning(tmp_path, rest, covered):
+    text = f"# text = 好\n{row(1, '好', 0)}\n# text = 他 走了\n{rest}"
+    with pytest.warns(
+        ZhparseWarning, match=f"sample, line 4: .*only {covered} of the 3.*cut short"
+    ):
+        assert len(read_text(tmp_path, text)) == 1 + covered
 
 
 def test_columns(tmp_path):

@@ -75,6 +75,48 @@ def test_phrases_derived_from_dependencies_read_back(convert, tmp_path):
     assert [sentence.text for sentence in derived] == ["NewYork明天开放。", "#表示编号"]
 
 
+def test_common_words(convert, tmp_path):
+    path = tmp_path / "gsd.conllu"
+    rows = [
+        "1 图书 _ NOUN NN _ 2 compound",
+        "2 馆 _ PART SFN _ 3 nsubj",
+        "3 很大 _ ADJ JJ _ 0 root",
+    ]
+    path.write_text("\n".join(rows), encoding="utf-8")
+    assert convert(path, "brackets", "--words", "common") == (
+        "(TOP (IP (NP (NN 图书馆)) (VP (ADVP (RB 很)) (VP (JJ 大)))))\n"
+    )
+
+
+def test_common_words_say_when_they_cannot_be_made(capsys):
+    main(["convert", str(CASES / "root-bom-crlf.mrg"), "--to", "text", "--words", "common"])
+    assert "needs UPOS and XPOS" in capsys.readouterr().err
+
+
+def test_drawings(convert):
+    assert "车站 NOUN  NN nsubj     <┐" in convert(CASES / "clean.conllu", "tree")
+    page = convert(CASES / "clean.conllu", "html")
+    assert (page.count("<!DOCTYPE"), page.count("<svg"), page.count("</html>")) == (1, 2, 1)
+
+
+@pytest.mark.parametrize("form", ["conllu", "brackets", "text", "tree", "html"])
+@pytest.mark.parametrize(
+    "text",
+    ["1\t甲\x1b[2J\x9b乙\t_\tX\x07Y\t_\t_\t0\troot\t_\tNE=B-A\x1bB", "NP(Head:Na:甲\x1b[2J乙)#"],
+)
+def test_control_characters_do_not_reach_the_terminal(convert, tmp_path, form, text):
+    path = tmp_path / "hostile"
+    path.write_text(text, encoding="utf-8")
+    output = convert(path, form)
+    assert "[2J" in output
+    assert {"\x1b", "\x9b", "\x07"}.isdisjoint(output)
+
+
+def test_characters_stay_unsegmented_through_conllu(convert, tmp_path):
+    original = read_text(tmp_path, "去 O\n北 B-LOC\n京 I-LOC\n")
+    assert read_text(tmp_path, convert(tmp_path / "sample", "conllu")) == original
+
+
 def test_standard_input_without_heavy_imports():
     command = [sys.executable, "-X", "importtime", "-m", "keras_zhparse", "convert", "-"]
     result = subprocess.run(

@@ -49,6 +49,11 @@ def test_segmented_text(tmp_path, line):
     assert (second.entities, second.words[0].xpos, second.words[0].head) == (None, None, None)
 
 
+def test_scripts_that_are_written_with_spaces_keep_them(tmp_path):
+    [sentence] = read_text(tmp_path, "见 Rene\u0301 Char 和 Лев Толстой")
+    assert sentence.text == "见Rene\u0301 Char和Лев Толстой"
+
+
 def test_tagged_text(tmp_path):
     [sentence] = read_text(tmp_path, "(/( 我/PRON 1/2/CD /// 好/_ a/X\n")
     assert [(word.text, word.upos, word.xpos) for word in sentence.words] == [
