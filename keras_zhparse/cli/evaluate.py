@@ -3,50 +3,81 @@
 import argparse
 import json
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
-from keras_zhparse import load
-from keras_zhparse.cli.options import add_encoding, add_model, add_split
+from keras_zhparse.cli.options import (
+    add_encoding,
+    add_parser_options,
+    add_split,
+    given_parser_options,
+    load_parser,
+)
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.document import Sentence
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.evaluation import score
+from keras_zhparse.evaluation.calibration import calibration_errors
+from keras_zhparse.evaluation.report import report
+from keras_zhparse.files import replacing
 from keras_zhparse.treebank import read_treebank
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--gold", type=Path, required=True, metavar="PATH", help="a treebank file or LDC folder")
-    source = parser.add_mutually_exclusive_group()
-    add_model(source)
-    source.add_argument("--predicted", type=Path, metavar="FILE", help="UTF-8 parses to score")
+    add("--gold", type=Path, required=True, metavar="PATH", help="an annotated file or a folder")
+    add("--predicted", type=Path, metavar="FILE", help="UTF-8 parses to score, and no model")
+    add_parser_options(parser)
     add("--segmented", action="store_true", help="give the model the gold words")
     add("--json", action="store_true", help="print one JSON object")
+    add("--report", type=Path, metavar="FILE.html", help="write an error analysis")
     add_split(parser)
     add("--part", choices=("train", "dev", "test"), default="test", help="of --split")
     add_encoding(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.predicted and arguments.segmented:
-        raise ZhparseError("--segmented tells a model the words, so it cannot go with --predicted")
+    _check_options(arguments)
     gold = read_treebank(arguments.gold, arguments.encoding, arguments.split, arguments.part)
-    if arguments.predicted:
-        predicted = read_treebank(arguments.predicted)
-    else:
-        predicted = _parse(gold, arguments.model, arguments.segmented)
-    scores = score(gold, predicted)
+    with replacing(arguments.report) if arguments.report else nullcontext() as page:
+        predicted = (
+            read_treebank(arguments.predicted) if arguments.predicted else _parse(gold, arguments)
+        )
+        scores = score(gold, predicted)
+        if not scores:
+            raise ZhparseError(
+                f"nothing to score: the parses have none of the annotation of {arguments.gold}. "
+                "A file of characters and their entities needs a model that finds entities."
+            )
+        errors = calibration_errors(gold, predicted) if arguments.confidence else {}
+        if page:
+            page.write_text(report(gold, predicted, scores | errors), encoding="utf-8")
     if arguments.json:
-        print(json.dumps(scores))
+        print(json.dumps(scores | errors))
     else:
-        print(*(f"{name:<18}{value:6.2f}" for name, value in scores.items()), sep="\n")
+        lines = [f"{name:<18}{value:6.2f}" for name, value in scores.items()]
+        print(*lines, *(f"{name:<18}{value:6.3f}" for name, value in errors.items()), sep="\n")
 
 
-def _parse(gold: Sequence[Sentence], model: Path | None, segmented: bool) -> list[Sentence]:
+def _check_options(arguments: argparse.Namespace) -> None:
+    for_a_model = [*given_parser_options(arguments), *["segmented"] * arguments.segmented]
+    if arguments.predicted and for_a_model:
+        flag = for_a_model[0].replace("_", "-")
+        raise ZhparseError(f"--{flag} is for a model, so it cannot go with --predicted")
+    page = arguments.report
+    for source in (arguments.gold, arguments.predicted, arguments.user_dict):
+        if page and source and page.exists() and source.exists() and page.samefile(source):
+            raise ZhparseError(f"--report {page} would replace the input {source}; name a new file")
+
+
+def _parse(gold: Sequence[Sentence], arguments: argparse.Namespace) -> list[Sentence]:
     from tqdm import tqdm
 
+    segmented = arguments.segmented
+    if segmented and not all(sentence.segmented for sentence in gold):
+        raise ZhparseError(f"--segmented needs gold words, but {arguments.gold} has characters")
     start_tensorflow()
     texts = [" ".join(w.text for w in each.words) if segmented else each.text for each in gold]
-    documents = load(model).parse_many(texts, one_sentence=True, segmented=segmented)
+    documents = load_parser(arguments).parse_many(texts, one_sentence=True, segmented=segmented)
     shown = tqdm(documents, total=len(texts), unit=" sentences", leave=False, disable=None)
     return [sentence for document in shown for sentence in document.sentences]

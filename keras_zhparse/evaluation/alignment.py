@@ -1,7 +1,7 @@
 """Placing words and phrases on the one axis both sides share: their non-spacing characters."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise, zip_longest
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class PlacedWord(NamedTuple):
 
 
 class Side:
-    """The gold or the predicted sentences, end to end."""
+    """The gold or the predicted sentences, end to end. An unsegmented one adds no `words`."""
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.sentences = sentences
@@ -32,29 +32,45 @@ class Side:
             sentence_forms = [without_spacing(word.text) for word in sentence.words]
             boundaries = list(accumulate(map(len, sentence_forms), initial=position))
             spans = list(pairwise(boundaries))
-            self.words.extend(
-                PlacedWord(word, span, spans[word.head - 1] if word.head else None)
-                for word, span in zip(sentence.words, spans, strict=True)
-            )
+            if sentence.segmented:
+                self.words.extend(
+                    PlacedWord(word, span, spans[word.head - 1] if word.head else None)
+                    for word, span in zip(sentence.words, spans, strict=True)
+                )
             self._boundaries.append(boundaries)
             forms += sentence_forms
             position = boundaries[-1]
         self.characters = "".join(forms)
+        self.sentence_spans = [(each[0], each[-1]) for each in self._boundaries]
 
-    def brackets(self) -> Iterator[tuple[str, int, int]]:
-        for sentence, boundaries in zip(self.sentences, self._boundaries, strict=True):
-            if sentence.tree is not None:
-                for label, first, end in sentence.tree.spans():
-                    yield label, boundaries[first], boundaries[end]
+    def brackets(self) -> dict[Span, list[tuple[int, int, str]]]:
+        """(start, end, label) of each phrase, by the span of each sentence that has a tree."""
+        return {
+            (at[0], at[-1]): [(at[first], at[end], label) for label, first, end in tree.spans()]
+            for sentence, at in zip(self.sentences, self._boundaries, strict=True)
+            if (tree := sentence.tree) is not None
+        }
+
+    def entities(self) -> dict[Span, list[tuple[int, int, str]]]:
+        """The same, for each sentence whose entities are annotated."""
+        return {
+            (at[0], at[-1]): [
+                (at[entity.words[0].id - 1], at[entity.words[-1].id], entity.label)
+                for entity in sentence.entities
+            ]
+            for sentence, at in zip(self.sentences, self._boundaries, strict=True)
+            if sentence.entities is not None
+        }
 
     def offsets_without_punctuation(self) -> list[int]:
         """For each offset, how many characters before it are not punctuation."""
-        marked = [not _PUNCTUATION_TAGS.isdisjoint((w.upos, w.xpos)) for w, _, _ in self.words]
-        if not any(marked):
-            marked = [_looks_like_punctuation(word.text) for word, _, _ in self.words]
-        counted: list[int] = []
-        for (_, (start, end), _), is_punctuation in zip(self.words, marked, strict=True):
-            counted += [int(not is_punctuation)] * (end - start)
+        counted = [1] * len(self.characters)
+        marked = [p for p in self.words if _PUNCTUATION_TAGS & {p.word.upos, p.word.xpos}]
+        # Where a word has no tag, or no word has one of those, its characters tell.
+        unmarked = [p for p in self.words if not (marked and (p.word.upos or p.word.xpos))]
+        marked += (placed for placed in unmarked if _looks_like_punctuation(placed.word.text))
+        for _, (start, end), _ in marked:
+            counted[start:end] = [0] * (end - start)
         return list(accumulate(counted, initial=0))
 
     def describe(self, offset: int) -> str:
@@ -69,7 +85,13 @@ class Side:
         return f"text ends after sentence {len(self.sentences)}"
 
 
-def check_same_text(gold: Side, predicted: Side) -> None:
+def aligned(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> tuple[Side, Side]:
+    sides = Side(gold), Side(predicted)
+    _check_same_text(*sides)
+    return sides
+
+
+def _check_same_text(gold: Side, predicted: Side) -> None:
     if gold.characters != predicted.characters:
         pairs = zip_longest(gold.characters, predicted.characters)
         offset = next(index for index, (left, right) in enumerate(pairs) if left != right)

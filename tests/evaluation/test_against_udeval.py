@@ -12,7 +12,7 @@ from keras_zhparse.treebank import read_treebank
 from tests.treebank.support import random_heads, real_data, seeded
 
 METRICS = ("Words", "UPOS", "XPOS", "UAS", "LAS")
-RELATIONS = ("nmod", "nmod:tmod", "obj", "punct", "_")
+RELATIONS = ("nmod", "nmod:tmod", "obj", "punct")
 
 
 def write(path, sentences):
@@ -54,8 +54,8 @@ def random_analysis(random, text):
         yield [
             (
                 form,
-                random.choice(("NOUN", "PUNCT", "_")),
-                random.choice(("NN", "(", "_")),
+                random.choice(("NOUN", "PUNCT")),
+                random.choice(("NN", "(")),
                 head,
                 random.choice(RELATIONS) if head else "root",
             )

@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
+from keras_zhparse.document import Confidence
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.evaluation import score
+from keras_zhparse.evaluation.calibration import calibration_errors
 from keras_zhparse.treebank import read_treebank
 from tests.treebank.support import CASES, read_text
 
@@ -70,3 +74,54 @@ def test_sentences_may_be_split_differently(scores):
 def test_different_text_is_located(scores, predicted, message):
     with pytest.raises(ZhparseError, match=message):
         scores(GOLD + GOLD, predicted)
+
+
+def conll(*rows):
+    """Each row is a word, its tag and its head."""
+    cells = (row.split() for row in rows)
+    return "".join(
+        f"{number} {form} _ {tag} _ _ {head} _\n"
+        for number, (form, tag, head) in enumerate(cells, 1)
+    )
+
+
+def test_unknown_tags_and_heads_are_not_counted(scores):
+    gold = conll("我 PRON 2", "喝 _ _", "绿茶 NOUN _") + "\n" + conll("好 _ _")
+    predicted = conll("我 PRON 2", "喝 VERB 0", "绿 ADJ 4", "茶 NOUN 2") + "\n" + conll("好 ADJ 0")
+    assert scores(gold, predicted) == pytest.approx(
+        {"words": 100 * 2 * 3 / (4 + 5), "upos": 100 * 2 * 1 / (2 + 3), "uas": 100, "dep": 100}
+    )
+
+
+def test_a_missing_predicted_head_is_no_root(scores):
+    assert scores(conll("我 _ 2", "来 _ 0"), conll("我 _ 2", "来 _ _"))["uas"] == 50
+
+
+def test_brackets_count_only_where_gold_has_a_tree(tmp_path):
+    gold = read_text(tmp_path, GOLD) + read_text(tmp_path, "渡船 靠岸 了 。")
+    assert score(gold, read_text(tmp_path, GOLD + GOLD))["brackets"] == 100
+
+
+def test_entities_need_their_span_and_label_and_characters_are_no_words(scores):
+    gold = "王 B-PER\n五 I-PER\n去 O\n华 B-ORG\n为 I-ORG\n和 O\n上 B-LOC\n海 I-LOC\n"
+    predicted = "王五 B-PER\n去 B-LOC\n华为 B-LOC\n和 O\n上 B-LOC\n海 O\n"
+    assert scores(gold, predicted) == {"entities": pytest.approx(100 * 2 * 1 / (3 + 4))}
+
+
+def test_entities_count_only_where_gold_has_them(tmp_path):
+    predicted = read_text(tmp_path, "去 O\n上海 B-LOC\n\n去 O\n北京 B-LOC\n")
+    assert score([predicted[0], replace(predicted[1], entities=None)], predicted)["entities"] == 100
+
+
+def test_calibration(tmp_path):
+    gold = read_text(tmp_path, conll("我 PRON 2", "喝 VERB 0", "绿茶 NOUN 2"))
+    [parsed] = read_text(tmp_path, conll("我 NOUN 2", "喝 VERB 0", "绿 ADJ 4", "茶 NOUN 2"))
+    chances = (1.0, 0.85, 0.7), (0.9, 0.85, 0.5), (0.95, 0.1, 0.1), (0.2, 0.1, 0.1)
+    parsed = replace(parsed, confidences=tuple(Confidence(*each) for each in chances))
+    assert calibration_errors(gold, [parsed]) == pytest.approx(
+        {
+            "calibration_word": 3 / 4 * (0.95 - 2 / 3) + 1 / 4 * 0.2,
+            "calibration_tag": 0.85 - 1 / 2,
+            "calibration_head": (0.3 + 0.5) / 2,
+        }
+    )

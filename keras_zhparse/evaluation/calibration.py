@@ -1,0 +1,48 @@
+"""How far a parser's confidences lie from the share of its answers that are right."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from keras_zhparse.document import Confidence, Sentence
+from keras_zhparse.evaluation.alignment import PlacedWord, aligned
+from keras_zhparse.evaluation.measures import head_of
+
+_BINS = 10
+
+
+def calibration_errors(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, float]:
+    """Expected calibration error over ten equal bins, from 0 to 1, for words, tags and heads."""
+    gold_side, predicted_side = aligned(gold, predicted)
+    gold_at = {offset: each for each in gold_side.words for offset in range(*each.span)}
+    confidences = (
+        confidence
+        for sentence in predicted
+        if sentence.segmented
+        for confidence in sentence.confidences or [None] * len(sentence.words)
+    )
+    outcomes: dict[str, list[tuple[float, bool]]] = {name: [] for name in Confidence._fields}
+    for placed, confidence in zip(predicted_side.words, confidences, strict=True):
+        if confidence and (expected := gold_at.get(placed.span[0])):
+            for name, is_right in _verdicts(expected, placed):
+                if (chance := getattr(confidence, name)) is not None:
+                    outcomes[name].append((chance, is_right))
+    return {f"calibration_{name}": _error(found) for name, found in outcomes.items() if found}
+
+
+def _verdicts(gold: PlacedWord, predicted: PlacedWord) -> Iterator[tuple[str, bool]]:
+    """A tag's and a head's confidence assume that the word is right."""
+    yield "word", gold.span == predicted.span
+    if gold.span != predicted.span:
+        return
+    tags = (gold.word.upos, predicted.word.upos), (gold.word.xpos, predicted.word.xpos)
+    if agreements := [expected == found for expected, found in tags if expected and found]:
+        yield "tag", all(agreements)
+    if gold.word.head is not None:
+        yield "head", head_of(gold) == head_of(predicted)
+
+
+def _error(outcomes: Sequence[tuple[float, bool]]) -> float:
+    excess: dict[int, float] = defaultdict(float)
+    for chance, is_right in outcomes:
+        excess[min(int(chance * _BINS), _BINS - 1)] += chance - is_right
+    return sum(map(abs, excess.values())) / len(outcomes)
