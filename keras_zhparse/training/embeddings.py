@@ -1,6 +1,9 @@
 """word2vec vectors: making them with gensim, and reading them from any tool."""
 
+import re
+import shutil
 import tempfile
+import warnings
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -8,18 +11,23 @@ from pathlib import Path
 import numpy as np
 
 from keras_zhparse.document import without_spacing
-from keras_zhparse.errors import ZhparseError
-from keras_zhparse.files import read_lines, replacing
+from keras_zhparse.errors import ZhparseError, ZhparseWarning
+from keras_zhparse.files import read_lines, writing
 from keras_zhparse.text.folding import fold_strings
 
 _LINES_AT_ONCE = 2000
+_HEADER = re.compile(r"\s*([0-9]{1,18})\s+[0-9]+\s*")
+_IF_BINARY = (
+    "If it is a binary word2vec file, convert it to text with gensim: "
+    'KeyedVectors.load_word2vec_format("in.bin", binary=True).save_word2vec_format("out.txt")'
+)
 
 
 def train_vectors(
     lines: Iterable[str],
     segmented: bool,
     size: int,
-    out: Path,
+    out: str | Path,
     *,
     epochs: int,
     min_count: int,
@@ -31,8 +39,8 @@ def train_vectors(
     from gensim.models import Word2Vec
 
     lines = iter(lines)
-    with tempfile.TemporaryDirectory() as folder, replacing(out) as scratch:
-        scratch.touch()  # a wrong --out should fail before the long work
+    # `out` is opened first, so that a wrong name fails before the long work.
+    with tempfile.TemporaryDirectory() as folder, writing(out) as output:
         corpus = Path(folder) / "corpus.txt"
         with corpus.open("w", encoding="utf-8") as stream:
             while chunk := list(islice(lines, _LINES_AT_ONCE)):
@@ -47,7 +55,10 @@ def train_vectors(
         if not len(model.wv):
             raise ZhparseError(f"nothing occurs {min_count} times; add text or lower --min-count")
         model.train(corpus_file=str(corpus), total_words=model.corpus_total_words, epochs=epochs)
-        model.wv.save_word2vec_format(str(scratch))
+        vectors = Path(folder) / "vectors.txt"
+        model.wv.save_word2vec_format(str(vectors))
+        with vectors.open(encoding="utf-8") as stream:
+            shutil.copyfileobj(stream, output)
 
 
 def read_vectors(path: Path, longest: int) -> dict[str, np.ndarray]:
@@ -55,23 +66,36 @@ def read_vectors(path: Path, longest: int) -> dict[str, np.ndarray]:
     first wins."""
     strings, vectors = [], []
     width = None
-    for number, line in enumerate(read_lines(path), 1):
+    stated_rows = rows = number = 0
+    remedy = f"If it is text, save it as UTF-8. {_IF_BINARY}"
+    for number, line in enumerate(read_lines(path, remedy=remedy), 1):
+        if width is None and (header := _HEADER.fullmatch(line)):
+            stated_rows = int(header[1])
+            continue
         string, *values = line.replace("\t", " ").rstrip().split(" ")
         values = [value for value in values if value]
-        if not values or (width is None and len(values) == 1 and string.isdigit()):
+        if not values:
             continue
+        rows += 1
         width = width or len(values)
         vector = _numbers(values)
         if vector is None or len(vector) != width:
             raise ZhparseError(
                 f"{path}, line {number}: expected a string and {width} numbers, "
-                "as in word2vec's text format"
+                f"as in word2vec's text format. {_IF_BINARY}"
             )
         if 0 < len(string) <= longest and string == without_spacing(string):
             strings.append(string)
             vectors.append(vector)
     if not vectors:
         raise ZhparseError(f"{path} holds no vectors in word2vec's text format")
+    if rows < stated_rows:
+        warnings.warn(
+            f"{path}, line {number}: the file ends after {rows} of the {stated_rows} vectors that "
+            "its header states. It may have been cut short.",
+            ZhparseWarning,
+            stacklevel=2,
+        )
     folded: dict[str, np.ndarray] = {}
     for string, vector in zip(fold_strings(strings), vectors, strict=True):
         folded.setdefault(string, vector)
