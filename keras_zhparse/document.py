@@ -1,7 +1,8 @@
 """What a parser returns and a treebank holds: plain data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from keras_zhparse.results import interchange, records
 from keras_zhparse.results.display import html
@@ -29,6 +30,11 @@ __all__ = [
 class Document(ParsedText):
     """A `text` and its `sentences`."""
 
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> Self:
+        """The inverse of `to_dict`. Other keys are ignored."""
+        return cls(*records.from_record(record))
+
     def to_dict(self) -> dict[str, Any]:
         """The object that `zhparse parse --format json` prints."""
         return records.to_record(self)
@@ -41,9 +47,12 @@ class Document(ParsedText):
         """An `nltk.Tree` for each sentence, with words and tags unescaped. Needs NLTK."""
         return interchange.to_nltk([sentence._required_tree() for sentence in self.sentences])
 
-    def to_spacy(self) -> Any:
-        """A `spacy.tokens.Doc` with the same text and offsets. Needs spaCy."""
-        return interchange.to_spacy(self)
+    def to_spacy(self, vocab: Any = None) -> Any:
+        """A `spacy.tokens.Doc` with the same text and offsets. Needs spaCy.
+
+        Give your pipeline's `vocab` to use its matchers on the result.
+        """
+        return interchange.to_spacy(self, vocab)
 
     def _repr_html_(self) -> str:
         return html.fragment(self)

@@ -1,10 +1,11 @@
 """Documents for tests that need no model: written out, or drawn at random."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from hypothesis import strategies as st
 
-from keras_zhparse.document import SPACING, Document, Sentence, Word
+from keras_zhparse.document import SPACING, Confidence, Document, Phrase, Sentence, Word
 from keras_zhparse.treebank.phrases import with_phrases
 
 _UPOS = "NOUN VERB ADJ ADP ADV AUX NUM DET PART SCONJ CCONJ PUNCT X"
@@ -30,6 +31,27 @@ def sentence_of(spec):
     return Sentence(text, 0, len(text), tuple(words))
 
 
+def with_entities(sentence, *spans):
+    """Each span is (label, first word, last word + 1)."""
+    entities = []
+    for label, first, stop in spans:
+        words = sentence.words[first:stop]
+        start, end = words[0].start, words[-1].end
+        text = sentence.text[start - sentence.start : end - sentence.start]
+        entities.append(Phrase(label, text, start, end, words))
+    return replace(sentence, entities=tuple(entities))
+
+
+NAMED = replace(
+    with_entities(
+        sentence_of("华为/PROPN/2/nmod 公司/NOUN/3/nsubj 在/VERB/0/root 深圳/PROPN/3/obj"),
+        ("ORG", 0, 2),
+        ("LOC", 3, 4),
+    ),
+    confidences=(Confidence(0.99, 0.5),) * 4,
+)
+
+
 def document_of(sentence):
     return Document(sentence.text, (sentence,))
 
@@ -46,8 +68,9 @@ def without_arcs(sentence):
 
 @st.composite
 def documents(draw):
-    """Any words, spacing and single-rooted trees, crossing arcs included."""
+    """Any words, spacing, entities and single-rooted trees, crossing arcs included."""
     text, sentences = "", []
+    with_extras = draw(st.booleans())
     for _ in range(draw(st.integers(1, 2))):
         order = draw(st.permutations(range(1, draw(st.integers(2, 11)))))
         heads = {id: draw(st.sampled_from(order[:rank] or [0])) for rank, id in enumerate(order)}
@@ -63,4 +86,9 @@ def documents(draw):
             text += form
         start = words[0].start
         sentences.append(with_phrases(Sentence(text[start:], start, len(text), tuple(words))))
+        if with_extras:
+            cuts = sorted(draw(st.sets(st.integers(0, len(words)))))
+            named = with_entities(sentences[-1], *(("ORG", *span) for span in pairwise(cuts)))
+            confidence = Confidence(draw(st.floats(0, 1)), None, 0.25)
+            sentences[-1] = replace(named, confidences=(confidence,) * len(words))
     return Document(text + draw(_GAPS), tuple(sentences))

@@ -5,17 +5,19 @@ import importlib
 import io
 import logging
 import os
-import signal
+import re
 import sys
 import warnings
 from collections.abc import Sequence
 
 from keras_zhparse import __version__
+from keras_zhparse.cli.options import StoreLast
+from keras_zhparse.cli.signals import stopping_cleanly
 from keras_zhparse.errors import ZhparseError
 
 COMMANDS = ("parse", "train", "evaluate", "convert", "embed", "label", "export", "download")
 USER_MISTAKE = 2
-KILLED_BY_SIGNAL = 128
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -27,6 +29,7 @@ def build_parser() -> argparse.ArgumentParser:
     for name in COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.register("action", None, StoreLast)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     return parser
@@ -34,22 +37,24 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> None:
     _prepare_streams()
-    arguments = build_parser().parse_args(argv)
     try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(
-                f"zhparse: warning: {message}", file=sys.stderr
-            )
+        with stopping_cleanly(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
+            arguments = build_parser().parse_args(argv)
             arguments.run(arguments)
-        sys.stdout.flush()
+            sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes once more at exit, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ZhparseError, OSError) as error:
-        print(f"zhparse: error: {error}", file=sys.stderr)
+        _tell("error", error)
         sys.exit(USER_MISTAKE)
-    except KeyboardInterrupt:
-        sys.exit(KILLED_BY_SIGNAL + signal.SIGINT)
+
+
+def _tell(kind: str, message: object) -> None:
+    """A message may quote a user's file, whose control characters must not drive the terminal."""
+    text = _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], str(message))
+    print(f"zhparse: {kind}: {text}", file=sys.stderr)
 
 
 def _prepare_streams() -> None:

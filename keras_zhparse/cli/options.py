@@ -1,17 +1,32 @@
 """Arguments that several commands share."""
 
 import argparse
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from keras_zhparse import load
+from keras_zhparse.errors import ZhparseWarning
 from keras_zhparse.treebank.folders import SPLITS
 
 if TYPE_CHECKING:
     from keras_zhparse.parsing.local import Parser
 
 _LOAD_KEYWORDS = ("model", "bert", "words", "confidence", "user_dict", "dict_mode")
+_PATH_METAVARS = ("FILE", "DIR", "PATH", "MODEL")
+
+
+class StoreLast(argparse.Action):
+    """argparse's default action, but it warns when a repeated flag drops a file."""
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, flag: str | None = None) -> None:
+        earlier = getattr(namespace, self.dest, self.default)
+        names_file = self.type is Path or self.metavar in _PATH_METAVARS
+        if names_file and earlier is not self.default and earlier != value:
+            message = f"{flag} is given more than once; using {value}, not {earlier}"
+            warnings.warn(message, ZhparseWarning, stacklevel=2)
+        setattr(namespace, self.dest, value)
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:

@@ -1,13 +1,15 @@
 """Parse raw text into words, tags and trees."""
 
 import argparse
+import gc
 import re
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from itertools import chain
-from pathlib import Path
+from typing import Any, TextIO
 
+from keras_zhparse.cli.inputs import Record, between_pauses, read_records
 from keras_zhparse.cli.options import (
     add_encoding,
     add_parser_options,
@@ -17,11 +19,26 @@ from keras_zhparse.cli.options import (
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError
-from keras_zhparse.files import STANDARD_INPUT, read_lines, replacing, require_files
+from keras_zhparse.files import (
+    STANDARD_INPUT,
+    STANDARD_OUTPUT,
+    input_name,
+    protect_inputs,
+    read_lines,
+    regular_file,
+    require_files,
+    writing,
+)
 from keras_zhparse.parsing.base import BaseParser
-from keras_zhparse.parsing.paragraphs import join_lines
+from keras_zhparse.parsing.paragraphs import drop_spaces, join_lines
 from keras_zhparse.results.formats import FORMATS, render
 
+_CLASHES = [
+    ("join_lines", "one_sentence_per_line"),
+    ("join_lines", "segmented"),
+    ("join_lines", "jsonl"),
+    ("drop_spaces", "segmented"),
+]
 _QUIET_SECONDS = 3
 
 
@@ -29,12 +46,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="text files (default: standard input)")
     add("--text", help="parse this text")
-    add("--format", choices=FORMATS, help="default: tree on a terminal, else conllu")
+    add("--format", choices=FORMATS, help="default: by the tasks; tree on a terminal, else conllu")
+    add("--jsonl", action="store_true", help="each line is a JSON object with `text` and any keys")
     add("--one-sentence-per-line", action="store_true", help="split no line into sentences")
     add("--join-lines", action="store_true", help="read hard-wrapped paragraphs")
     add("--segmented", action="store_true", help="each line is a sentence's words, with spaces")
-    add("--tasks", metavar="dep,con", help="which trees to build (default: all the model's)")
-    add("--output", type=Path, metavar="FILE", help="write here, once all is done")
+    add("--drop-spaces", action="store_true", help="remove spaces between Chinese characters")
+    add("--tasks", metavar="TASK,…", help="of words, tags, ner, dep and con (default: the model's)")
+    add("--output", default=STANDARD_OUTPUT, metavar="FILE", help="write here, once all is done")
     add_parser_options(parser)
     add_encoding(parser)
     add("--server", metavar="HOST:PORT", help="parse on a TF-Serving server's gRPC port")
@@ -43,46 +62,78 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    texts = _texts(arguments)
-    with ExitStack() as stack:
-        stream = sys.stdout
-        if arguments.output:
-            scratch = stack.enter_context(replacing(arguments.output))
-            stream = stack.enter_context(scratch.open("w", encoding="utf-8", newline="\n"))
+    _check_flags(arguments)
+    paths = [] if arguments.text is not None else arguments.files or [STANDARD_INPUT]
+    require_files(paths)
+    protect_inputs(filter(None, [*paths, arguments.user_dict]), arguments.output)
+    records = _records(arguments, paths)
+    may_pause = not all(regular_file(path, sys.stdin) for path in paths)
+    with writing(arguments.output) as stream:
         parser = _parser(arguments)
-        flags = {"one_sentence": arguments.one_sentence_per_line, "segmented": arguments.segmented}
-        typed = arguments.text is None and not arguments.files and sys.stdin.isatty()
-        documents = (
-            (parser.parse(text, **flags) for text in texts)
-            if typed
-            else _with_progress(parser.parse_many(texts, **flags), hidden=stream.isatty())
-        )
-        for piece in render(documents, arguments.format, stream.isatty()):
+        gc.freeze()  # or each full collection would walk all of TensorFlow's objects
+        runs = between_pauses(records) if may_pause else [records]
+        results = _parse(parser, runs, arguments, stream)
+        typed = STANDARD_INPUT in paths and sys.stdin.isatty()
+        results = _with_progress(results, hidden=typed or stream.isatty())
+        for piece in render(results, _format(arguments), stream.isatty()):
             stream.write(piece)
-            if typed:
-                stream.flush()
 
 
-def _texts(arguments: argparse.Namespace) -> Iterator[str]:
-    if arguments.join_lines and (arguments.one_sentence_per_line or arguments.segmented):
-        raise ZhparseError("--join-lines cannot go with --one-sentence-per-line or --segmented")
-    sources: list[Iterable[str]]
-    if arguments.text is None:
-        require_files(arguments.files)
-        paths = arguments.files or [STANDARD_INPUT]
-        sources = [read_lines(path, arguments.encoding) for path in paths]
-    elif arguments.files:
+def _check_flags(arguments: argparse.Namespace) -> None:
+    for first, second in _CLASHES:
+        if getattr(arguments, first) and getattr(arguments, second):
+            raise ZhparseError(f"{_flag(first)} cannot go with {_flag(second)}")
+    if arguments.files and arguments.text is not None:
         raise ZhparseError("give either files or --text, not both")
-    else:
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _format(arguments: argparse.Namespace) -> str | None:
+    if arguments.format or arguments.jsonl:
+        return arguments.format or "json"
+    return "words" if arguments.tasks == "words" and not arguments.confidence else None
+
+
+def _records(arguments: argparse.Namespace, paths: list[str]) -> Iterator[Record]:
+    sources: list[tuple[Iterable[str], str]]
+    sources = [(read_lines(path, arguments.encoding), input_name(path)) for path in paths]
+    if arguments.text is not None:
         # Under an ASCII locale, Python holds the argument's UTF-8 bytes as surrogates.
         text = arguments.text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
-        sources = [re.split(r"\r\n?|\n", text.removesuffix("\n").removesuffix("\r"))]
-    return chain.from_iterable(map(join_lines, sources) if arguments.join_lines else sources)
+        sources = [(re.split(r"\r\n?|\n", text.removesuffix("\n").removesuffix("\r")), "--text")]
+    if arguments.jsonl:
+        return chain.from_iterable(read_records(*source) for source in sources)
+    texts = (join_lines(lines) if arguments.join_lines else lines for lines, _ in sources)
+    return (Record(text, {}) for text in chain.from_iterable(texts))
+
+
+def _parse(
+    parser: BaseParser,
+    runs: Iterable[Iterable[Record]],
+    arguments: argparse.Namespace,
+    stream: TextIO,
+) -> Iterator[tuple[Document, dict[str, Any]]]:
+    """Each document with its record's keys. `stream` is flushed after each run of records."""
+    waiting: deque[dict[str, Any]] = deque()
+
+    def texts(records: Iterable[Record]) -> Iterator[str]:
+        for text, keys in records:
+            waiting.append(keys)
+            yield drop_spaces(text) if arguments.drop_spaces else text
+
+    flags = {"one_sentence": arguments.one_sentence_per_line, "segmented": arguments.segmented}
+    for records in runs:
+        for document in parser.parse_many(texts(records), **flags):
+            yield document, waiting.popleft()
+        stream.flush()
 
 
 def _parser(arguments: argparse.Namespace) -> BaseParser:
     if arguments.server and (given := given_parser_options(arguments)):
-        flags = ", ".join(f"--{name.replace('_', '-')}" for name in given)
+        flags = ", ".join(map(_flag, given))
         raise ZhparseError(
             f"a server has its own model, dictionary and settings; give {flags} to `zhparse export`"
         )
@@ -96,10 +147,12 @@ def _parser(arguments: argparse.Namespace) -> BaseParser:
     )
 
 
-def _with_progress(documents: Iterable[Document], hidden: bool) -> Iterator[Document]:
+def _with_progress(
+    results: Iterable[tuple[Document, dict[str, Any]]], hidden: bool
+) -> Iterator[tuple[Document, dict[str, Any]]]:
     from tqdm import tqdm
 
     with tqdm(unit=" characters", delay=_QUIET_SECONDS, disable=hidden or None) as bar:
-        for document in documents:
+        for document, keys in results:
             bar.update(len(document.text))
-            yield document
+            yield document, keys

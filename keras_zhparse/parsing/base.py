@@ -21,7 +21,12 @@ class BaseParser:
     def parse(self, text: str, *, one_sentence: bool = False, segmented: bool = False) -> Document:
         """Parse running text. `one_sentence` splits nothing; `segmented` also keeps the words
         that spaces mark."""
-        return self._parse_batch([checked_text(text)], _form(one_sentence, segmented))[0]
+        form = _form(one_sentence, segmented)
+        if len(checked_text(text)) > self._batch_characters:
+            # Python takes Ctrl-C while it waits for a thread, but not while inside TensorFlow.
+            [document] = self._stream(iter([text]), form)
+            return document
+        return self._parse_batch([text], form)[0]
 
     def parse_many(
         self, texts: Iterable[str], *, one_sentence: bool = False, segmented: bool = False

@@ -1,11 +1,26 @@
-"""Hard-wrapped lines joined into paragraphs."""
+"""Undoing a page's layout: hard-wrapped lines, and spaces between Chinese characters."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+import regex
+
 from keras_zhparse.document import SPACING
 
 _INDENTS = ("\u3000", "\t")
+_CHINESE = r"[\p{Han}\u3001-\u303f[\p{P}&&[\uff00-\uff65]]]\p{M}*"
+_SHARED_MARK = "[“”‘’…—·]"  # other scripts use these too, with spaces that matter
+_SPACES = r"[\p{Zs}\t\u200b\ufeff]++"
+_STRAY_SPACES = regex.compile(
+    f"(?<={_CHINESE}){_SPACES}(?={_CHINESE}|{_SHARED_MARK})"
+    f"|(?<={_SHARED_MARK}){_SPACES}(?={_CHINESE})",
+    regex.VERSION1,
+)
+
+
+def drop_spaces(text: str) -> str:
+    """Without the spaces between Chinese characters or punctuation. Line breaks stay."""
+    return _STRAY_SPACES.sub("", text)
 
 
 def join_lines(lines: Iterable[str]) -> Iterator[str]:

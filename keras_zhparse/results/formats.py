@@ -1,41 +1,14 @@
 """Documents as a stream of output text."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.results.display import html
 from keras_zhparse.results.display.terminal import draw
 from keras_zhparse.results.interchange import to_conllu
-from keras_zhparse.results.records import to_record
-from keras_zhparse.results.sentence import ParsedText
-
-FORMATS = ("conllu", "json", "brackets", "tree", "html")
-# JSON allows these unescaped, but some readers would end the line at them.
-_LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-
-
-def render(documents: Iterable[ParsedText], form: str | None, terminal: bool) -> Iterator[str]:
-    """With no `form`: drawings on a terminal, else CoNLL-U, or brackets if there are no arcs."""
-    form = form or ("tree" if terminal else None)
-    if form == "html":
-        yield html.PAGE_START
-    sentences = 0
-    for document in documents:
-        if form is None and document.sentences:
-            form = "brackets" if document.sentences[0].words[0].head is None else "conllu"
-        if form == "conllu":
-            yield to_conllu(document, sentences + 1)
-        elif form == "json":
-            line = json.dumps(to_record(document), ensure_ascii=False)
-            yield line.translate(_LINE_SEPARATORS) + "\n"
-        elif form == "brackets":
-            yield _brackets(document)
-        elif form is not None:
-            yield html.fragment(document) if form == "html" else draw(document)
-        sentences += len(document.sentences)
-    if form == "html":
-        yield html.PAGE_END
+from keras_zhparse.results.records import to_json, to_record
+from keras_zhparse.results.sentence import ParsedText, Sentence
 
 
 def _brackets(document: ParsedText) -> str:
@@ -45,3 +18,55 @@ def _brackets(document: ParsedText) -> str:
             "use --format conllu"
         )
     return "".join(f"{sentence.brackets}\n" for sentence in document.sentences)
+
+
+def _words(document: ParsedText) -> str:
+    return "".join(
+        " ".join([word.text for word in sentence.words]) + "\n" for sentence in document.sentences
+    )
+
+
+def _tagged(document: ParsedText) -> str:
+    return "".join(
+        " ".join([f"{word.text}/{word.upos or word.xpos or '_'}" for word in sentence.words]) + "\n"
+        for sentence in document.sentences
+    )
+
+
+_WRITERS = {
+    "brackets": _brackets,
+    "tree": draw,
+    "html": html.fragment,
+    "words": _words,
+    "tagged": _tagged,
+}
+FORMATS = ("conllu", "json", *_WRITERS)
+
+
+def render(
+    results: Iterable[tuple[ParsedText, Mapping[str, Any]]], form: str | None, terminal: bool
+) -> Iterator[str]:
+    """Each document comes with the keys that its `json` object also gets. With no `form`, the
+    first sentence decides."""
+    if form == "html":
+        yield html.PAGE_START
+    sentences = 0
+    for document, keys in results:
+        if form is None and document.sentences:
+            form = _default_format(document.sentences[0], terminal)
+        if form == "conllu":
+            yield to_conllu(document, sentences + 1)
+        elif form == "json":
+            yield to_json({**keys, **to_record(document)}) + "\n"
+        elif form is not None:
+            yield _WRITERS[form](document)
+        sentences += len(document.sentences)
+    if form == "html":
+        yield html.PAGE_END
+
+
+def _default_format(sentence: Sentence, terminal: bool) -> str:
+    has_arcs = sentence.words[0].head is not None
+    if terminal and (has_arcs or sentence.brackets):
+        return "tree"
+    return "brackets" if sentence.brackets and not has_arcs else "conllu"

@@ -63,7 +63,7 @@ def to_nltk(trees: list[Tree]) -> list[Any]:
     return unclosed[0]
 
 
-def to_spacy(document: ParsedText) -> Any:
+def to_spacy(document: ParsedText, vocab: Any) -> Any:
     spacy = _optional_library("spacy")
     texts, spaces, positions = _spacy_tokens(document)
     columns: dict[str, list[Any]] = {"words": texts, "spaces": spaces}
@@ -82,7 +82,14 @@ def to_spacy(document: ParsedText) -> Any:
     else:
         starts = {positions[sentence.words[0].start] for sentence in document.sentences[1:]}
         columns["sent_starts"] = [index == 0 or index in starts for index in range(len(texts))]
-    doc = spacy.tokens.Doc(_spacy_vocabulary(), **columns)
+    doc = spacy.tokens.Doc(_spacy_vocabulary() if vocab is None else vocab, **columns)
+    if document.entities is not None:
+        doc.set_ents(
+            [
+                doc.char_span(entity.words[0].start, entity.words[-1].end, label=entity.label)
+                for entity in document.entities
+            ]
+        )
     doc.spans["phrases"] = [
         doc.char_span(phrase.start, phrase.end, label=phrase.label)
         for sentence in document.sentences

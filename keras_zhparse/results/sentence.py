@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from keras_zhparse.errors import ZhparseError
+from keras_zhparse.results.chunks import chunks_from_arcs, chunks_from_tree
 from keras_zhparse.results.tree import Tree, unescape_brackets
 from keras_zhparse.results.words import Confidence, Phrase, Word
 
@@ -68,13 +69,22 @@ class Sentence:
 
     def phrases(self, label: str | None = None) -> list[Phrase]:
         """The phrases with this label, or all of them: from left to right, outermost first."""
-        phrases = []
-        for found, first, stop in self._required_tree().spans():
-            if label in (None, found):
-                words = self.words[first:stop]
-                start, end = words[0].start, words[-1].end
-                phrases.append(Phrase(found, self._slice(start, end), start, end, words))
-        return phrases
+        spans = self._required_tree().spans()
+        return [self._phrase(*span) for span in spans if label in (None, span[0])]
+
+    @cached_property
+    def noun_chunks(self) -> tuple[Phrase, ...]:
+        """Base noun phrases, which never overlap: from the phrase tree, or else from the arcs."""
+        if self.brackets is None and any(word.upos and word.deprel for word in self.words):
+            spans = chunks_from_arcs(self.words)
+        else:
+            spans = chunks_from_tree(self._required_tree(), self.words)
+        return tuple(self._phrase("NP", first, stop) for first, stop in spans)
+
+    def _phrase(self, label: str, first: int, stop: int) -> Phrase:
+        words = self.words[first:stop]
+        start, end = words[0].start, words[-1].end
+        return Phrase(label, self._slice(start, end), start, end, words)
 
     def _slice(self, start: int, end: int) -> str:
         return self.text[start - self.start : end - self.start]
@@ -117,6 +127,11 @@ class ParsedText:
         if any(sentence.entities is None for sentence in self.sentences):
             return None
         return tuple(entity for sentence in self.sentences for entity in sentence.entities or ())
+
+    @property
+    def noun_chunks(self) -> tuple[Phrase, ...]:
+        """The base noun phrases of every sentence."""
+        return tuple(chunk for sentence in self.sentences for chunk in sentence.noun_chunks)
 
     def phrases(self, label: str | None = None) -> list[Phrase]:
         """The phrases of every sentence with this label, or all of them."""

@@ -9,7 +9,15 @@ from hypothesis import given
 from keras_zhparse.document import Document, Sentence, Word
 from keras_zhparse.results.display import html, terminal
 from keras_zhparse.treebank.phrases import with_phrases
-from tests.sample_documents import chain, document_of, documents, sentence_of, without_arcs
+from tests.sample_documents import (
+    NAMED,
+    chain,
+    document_of,
+    documents,
+    sentence_of,
+    with_entities,
+    without_arcs,
+)
 from tests.treebank.support import seeded
 
 SENTENCE = with_phrases(
@@ -95,6 +103,17 @@ def test_svg_phrases_stand_above_their_children():
     assert downwards[3].get("x") == texts(svg, "words")[2].get("x")
 
 
+def test_both_drawings_mark_entities_at_their_words():
+    rows = terminal.draw(document_of(NAMED)).splitlines()[1:5]
+    assert [row.split()[2] for row in rows] == ["B-ORG", "I-ORG", "root", "B-LOC"]
+    svg = svg_of(NAMED)
+    centres = [int(text.get("x")) for text in texts(svg, "words")]
+    bars = re.findall(r"M(\d+) \d+H(\d+)", svg.find("g[@class='entities']/path").get("d"))
+    covered = [[x for x in centres if int(left) < x < int(right)] for left, right in bars]
+    assert covered == [centres[:2], centres[3:]]
+    assert [text.text for text in texts(svg, "entities")] == ["ORG", "LOC"]
+
+
 def test_svg_draws_whichever_tree_there_is():
     for sentence, expected in [
         (replace(SENTENCE, brackets=None), {"words", "arcs"}),
@@ -107,6 +126,7 @@ def test_markup_in_words_tags_and_labels_stays_text():
     markup = "\"'><script>alert`1`</script><img/src=x>&lt;"
     word = Word(1, markup, 0, len(markup), markup, markup, 0, markup)
     sentence = Sentence(markup, 0, len(markup), (word,), f"(TOP ({markup} ({markup} {markup})))")
+    sentence = with_entities(sentence, (markup, 0, 1))
     tags, data = set(), []
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.add(tag)
@@ -114,7 +134,7 @@ def test_markup_in_words_tags_and_labels_stays_text():
     parser.feed(html.PAGE_START + document_of(sentence)._repr_html_() + html.PAGE_END)
     page = {"html", "head", "meta", "title", "style", "body"}
     assert tags == page | {"div", "p", "svg", "g", "text", "path"}
-    assert data.count(markup) == 6
+    assert data.count(markup) == 7
 
 
 def test_long_sentence_fits_its_drawing():

@@ -12,7 +12,7 @@ from udtools import Validator, udeval
 
 from keras_zhparse.document import Document, Sentence, Word
 from keras_zhparse.errors import ZhparseError
-from tests.sample_documents import chain, document_of, documents, sentence_of, without_arcs
+from tests.sample_documents import NAMED, chain, document_of, documents, sentence_of, without_arcs
 from tests.treebank.support import seeded
 
 FIRST = Sentence(
@@ -67,6 +67,21 @@ def test_conllu_keeps_text_spacing_and_offsets(tmp_path):
     assert validator_report(DOCUMENT.to_conllu(), 2, tmp_path) == ""
     assert validator_report(DOCUMENT.to_conllu().replace("\t_", "\t"), 1, tmp_path) != ""
     assert " METADATA " in validator_report(DOCUMENT.to_conllu().replace("=No", "=0"), 2, tmp_path)
+
+
+def test_conllu_carries_entities_and_confidences(tmp_path):
+    conllu = document_of(NAMED).to_conllu()
+    notes = [row.split("\t")[9].split("|")[-3:] for row in conllu.splitlines()[2:6]]
+    assert [row[0] for row in notes] == ["NE=B-ORG", "NE=I-ORG", "NE=O", "NE=B-LOC"]
+    assert notes[0][1:] == ["WordConfidence=0.9900", "TagConfidence=0.5000"]
+    assert validator_report(conllu, 2, tmp_path) == ""
+
+
+def test_no_entities_found_is_not_none_looked_for():
+    assert [entity.text for entity in document_of(NAMED).entities] == ["华为公司", "深圳"]
+    none_found = document_of(replace(NAMED, entities=()))
+    assert (none_found.entities, none_found.to_conllu().count("NE=O")) == ((), 4)
+    assert DOCUMENT.entities is None
 
 
 def test_conllu_of_unknown_fields_and_of_blank_text():
@@ -167,6 +182,38 @@ class TestSpacy:
         ]
         assert [(span.label_, span.text, span.start_char) for span in doc.spans["phrases"]] == [
             phrase[:3] for phrase in document.phrases()
+        ]
+
+    @seeded
+    @given(documents())
+    def test_entities_are_kept(self, document):
+        doc = document.to_spacy()
+        assert doc.has_annotation("ENT_IOB") == (document.entities is not None)
+        assert [(span.label_, span.text, span.start_char) for span in doc.ents] == [
+            entity[:3] for entity in document.entities or ()
+        ]
+
+    def test_matchers_work_on_the_users_vocab(self):
+        import spacy
+
+        vocab = spacy.blank("zh").vocab
+        doc = document_of(NAMED).to_spacy(vocab)
+        assert doc.vocab is vocab
+        matcher, arcs = spacy.matcher.Matcher(vocab), spacy.matcher.DependencyMatcher(vocab)
+        matcher.add("in", [[{"POS": "VERB"}, {"ENT_TYPE": "LOC"}]])
+        assert [span.text for span in matcher(doc, as_spans=True)] == ["在深圳"]
+        verb = {"RIGHT_ID": "verb", "RIGHT_ATTRS": {"POS": "VERB"}}
+        who = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "who", "RIGHT_ATTRS": {"DEP": "nsubj"}}
+        arcs.add("subject", [[verb, who]])
+        assert [tokens for _, tokens in arcs(doc)] == [[2, 1]]
+
+    def test_its_converter_reads_the_entities_of_conllu(self):
+        from spacy.training.converters import conllu_to_docs
+
+        [doc] = conllu_to_docs(document_of(NAMED).to_conllu(), no_print=True)
+        assert [(span.text, span.label_) for span in doc.ents] == [
+            ("华为公司", "ORG"),
+            ("深圳", "LOC"),
         ]
 
     def test_sentences_without_arcs(self):

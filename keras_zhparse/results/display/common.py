@@ -1,7 +1,5 @@
 """What both drawings need: safe text, its width, and the order in which arcs nest."""
 
-from wcwidth import wcswidth
-
 from keras_zhparse.results.sentence import Sentence
 from keras_zhparse.results.spacing import SPACING
 
@@ -16,6 +14,8 @@ def printable(text: str) -> str:
 
 def cells(text: str) -> int:
     """The columns that the printable form of `text` takes in a fixed-width font."""
+    from wcwidth import wcswidth  # slow to load, and only drawings need it
+
     return wcswidth(printable(text))
 
 

@@ -1,6 +1,6 @@
-"""One sentence in SVG: the phrase tree above its words, and the arcs below them.
+"""One sentence in SVG: the phrase tree above its words, and their entities and arcs below them.
 
-Lengths are pixels. Colours are the page's own text colour and two mid-tones, and nothing is
+Lengths are pixels. Colours are the page's own text colour and three mid-tones, and nothing is
 filled behind a label, so the drawing suits a light or a dark page.
 """
 
@@ -12,11 +12,13 @@ from keras_zhparse.results.tree import Tree
 
 _PHRASE_COLOUR = "#c8681e"
 _ARC_COLOUR = "#3884d6"
+_ENTITY_COLOUR = "#2a9460"
 _FONTS = "ui-monospace,Menlo,Consolas,'DejaVu Sans Mono','Noto Sans CJK SC',monospace"
 _WORD_SIZE, _LABEL_SIZE = 19, 12
 _CELL_WIDTH = 0.61  # of the font size
 _GAP = 14
 _LINE = 18
+_ENTITY_HEIGHT = 20
 _PHRASE_STEP, _ARC_STEP = 30, 13
 
 
@@ -29,9 +31,12 @@ def draw(sentence: Sentence) -> str:
         ([word.deprel or "" for word in words], _LABEL_SIZE, f'fill="{_ARC_COLOUR}"'),
     ]
     widths = [max(_width(row[i], size) for row, size, _ in rows) for i in range(len(words))]
-    if sentence.tree:
-        for label, first, stop in sentence.tree.spans():
-            widths[first] += max(0, _width(label, _LABEL_SIZE) - sum(widths[first:stop]))
+    entities = [
+        (entity.label, entity.words[0].id - 1, entity.words[-1].id)
+        for entity in sentence.entities or ()
+    ]
+    for label, first, stop in entities + (sentence.tree.spans() if sentence.tree else []):
+        widths[first] += max(0, _width(label, _LABEL_SIZE) - sum(widths[first:stop]))
     centres = []
     right = _GAP
     for width in widths:
@@ -47,6 +52,9 @@ def draw(sentence: Sentence) -> str:
             y += _LINE + size - _LABEL_SIZE
             labels = "".join(_text(text, x, y - 4) for text, x in zip(texts, centres, strict=True))
             parts.append(f'<g font-size="{size}" {style}>{labels}</g>')
+        if entities and size == _WORD_SIZE:
+            parts.append(_entities(entities, centres, widths, y + 3))
+            y += _ENTITY_HEIGHT
     arcs, bottom = _arcs(sentence, centres, y + 2)
     height = bottom - top + 8
     return (
@@ -63,6 +71,22 @@ def _width(text: str, size: int) -> int:
 
 def _text(text: str, x: int, y: int) -> str:
     return f'<text x="{x}" y="{y}">{escape(printable(text))}</text>' if text else ""
+
+
+def _entities(
+    entities: list[tuple[str, int, int]], centres: list[int], widths: list[int], y: int
+) -> str:
+    """A bar under each entity's words, and its label under the bar."""
+    labels, bars = [], []
+    for label, first, stop in entities:
+        left, right = centres[first] - widths[first] // 2, centres[stop - 1] + widths[stop - 1] // 2
+        bars.append(f"M{left} {y}H{right}")
+        labels.append(_text(label, (left + right) // 2, y + _LABEL_SIZE + 2))
+    return (
+        f'<g class="entities" fill="{_ENTITY_COLOUR}" font-size="{_LABEL_SIZE}" font-weight="bold">'
+        f'{"".join(labels)}<path d="{"".join(bars)}" stroke="{_ENTITY_COLOUR}" stroke-width="2"/>'
+        "</g>"
+    )
 
 
 def _phrase_tree(tree: Tree, centres: list[int]) -> tuple[str, int]:

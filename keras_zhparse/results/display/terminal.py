@@ -1,7 +1,7 @@
 """Both trees in text, a word a row, so that a long sentence grows down and not across."""
 
 from keras_zhparse.results.display.common import cells, heads_bottom_up, printable, xpos_tags
-from keras_zhparse.results.sentence import ParsedText, Sentence
+from keras_zhparse.results.sentence import ParsedText, Sentence, entity_tags
 from keras_zhparse.results.tree import Tree
 
 
@@ -17,6 +17,7 @@ def _draw_sentence(sentence: Sentence) -> str:
         [word.text for word in words],
         [word.upos or "" for word in words],
         xpos_tags(sentence),
+        ["" if tag == "O" else tag for tag in entity_tags(sentence)],
         [word.deprel or "" for word in words],
         _arc_rows(sentence),
     ]
