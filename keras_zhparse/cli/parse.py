@@ -71,11 +71,13 @@ def run(arguments: argparse.Namespace) -> None:
     with writing(arguments.output) as stream:
         parser = _parser(arguments)
         gc.freeze()  # or each full collection would walk all of TensorFlow's objects
+        keys: deque[dict[str, Any]] = deque()  # of the records that are being parsed
         runs = between_pauses(records) if may_pause else [records]
-        results = _parse(parser, runs, arguments, stream)
+        texts = (_texts(each, keys, arguments.drop_spaces) for each in runs)
+        documents = _parse(parser, texts, arguments, stream)
         typed = STANDARD_INPUT in paths and sys.stdin.isatty()
-        results = _with_progress(results, hidden=typed or stream.isatty())
-        for piece in render(results, _format(arguments), stream.isatty()):
+        documents = _with_progress(documents, hidden=typed or stream.isatty())
+        for piece in render(documents, _format(arguments), stream.isatty(), keys.popleft):
             stream.write(piece)
 
 
@@ -110,24 +112,19 @@ def _records(arguments: argparse.Namespace, paths: list[str]) -> Iterator[Record
     return (Record(text, {}) for text in chain.from_iterable(texts))
 
 
+def _texts(records: Iterable[Record], keys: deque[dict[str, Any]], unspace: bool) -> Iterator[str]:
+    for record in records:
+        keys.append(record.keys)
+        yield drop_spaces(record.text) if unspace else record.text
+
+
 def _parse(
-    parser: BaseParser,
-    runs: Iterable[Iterable[Record]],
-    arguments: argparse.Namespace,
-    stream: TextIO,
-) -> Iterator[tuple[Document, dict[str, Any]]]:
-    """Each document with its record's keys. `stream` is flushed after each run of records."""
-    waiting: deque[dict[str, Any]] = deque()
-
-    def texts(records: Iterable[Record]) -> Iterator[str]:
-        for text, keys in records:
-            waiting.append(keys)
-            yield drop_spaces(text) if arguments.drop_spaces else text
-
+    parser: BaseParser, runs: Iterable[Iterable[str]], arguments: argparse.Namespace, stream: TextIO
+) -> Iterator[Document]:
+    """`stream` is flushed once the documents of each run have been taken."""
     flags = {"one_sentence": arguments.one_sentence_per_line, "segmented": arguments.segmented}
-    for records in runs:
-        for document in parser.parse_many(texts(records), **flags):
-            yield document, waiting.popleft()
+    for texts in runs:
+        yield from parser.parse_many(texts, **flags)
         stream.flush()
 
 
@@ -147,12 +144,10 @@ def _parser(arguments: argparse.Namespace) -> BaseParser:
     )
 
 
-def _with_progress(
-    results: Iterable[tuple[Document, dict[str, Any]]], hidden: bool
-) -> Iterator[tuple[Document, dict[str, Any]]]:
+def _with_progress(documents: Iterable[Document], hidden: bool) -> Iterator[Document]:
     from tqdm import tqdm
 
     with tqdm(unit=" characters", delay=_QUIET_SECONDS, disable=hidden or None) as bar:
-        for document, keys in results:
+        for document in documents:
             bar.update(len(document.text))
-            yield document, keys
+            yield document

@@ -1,6 +1,6 @@
 """Documents as a stream of output text."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from keras_zhparse.errors import ZhparseError
@@ -44,14 +44,18 @@ FORMATS = ("conllu", "json", *_WRITERS)
 
 
 def render(
-    results: Iterable[tuple[ParsedText, Mapping[str, Any]]], form: str | None, terminal: bool
+    documents: Iterable[ParsedText],
+    form: str | None,
+    terminal: bool,
+    next_keys: Callable[[], Mapping[str, Any]] = dict,
 ) -> Iterator[str]:
-    """Each document comes with the keys that its `json` object also gets. With no `form`, the
-    first sentence decides."""
+    """With no `form`, the first sentence decides. `next_keys` is called once after each document
+    is taken, for the keys that its `json` object also gets."""
     if form == "html":
         yield html.PAGE_START
     sentences = 0
-    for document, keys in results:
+    for document in documents:
+        keys = next_keys()
         if form is None and document.sentences:
             form = _default_format(document.sentences[0], terminal)
         if form == "conllu":

@@ -14,7 +14,7 @@ BARE = replace(SENTENCE, words=tuple(Word(*word[:4]) for word in SENTENCE.words)
 
 def rendered(sentence, form, terminal=False):
     documents = [Document("", ()), document_of(sentence)]
-    return "".join(render([(document, {}) for document in documents], form, terminal))
+    return "".join(render(documents, form, terminal))
 
 
 def test_words_and_tagged_text_are_what_training_reads(tmp_path):
