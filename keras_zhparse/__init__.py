@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from keras_zhparse.document import Document, Sentence, Tree, Word
@@ -20,15 +19,19 @@ def load(
     *,
     user_dict: str | os.PathLike[str] | Iterable[str] | None = None,
     tasks: Iterable[str] | None = None,
+    words: str = "treebank",
+    confidence: bool = False,
+    bert: str | os.PathLike[str] | None = None,
 ) -> "Parser":
-    """Open a model folder, or the bundled model.
+    """Open a model folder, or a shipped model: "bundled", the default, or "accurate".
 
-    `user_dict` is a file, or its lines: a word, then an optional tag. `tasks` picks among "dep"
-    and "con"; the default is all that the model offers.
+    `user_dict` is a file, or its lines: a word, then an optional tag. `tasks` picks among
+    "words", "tags", "ner", "dep" and "con"; the default is all that the model offers. `words` is
+    "treebank" or "common". `bert` names a local copy of the BERT that the model adapts.
     """
-    from keras_zhparse.models.storage import BUNDLED, load_network
+    from keras_zhparse.models.storage import load_network, model_folder
 
-    network = load_network(BUNDLED if model is None else Path(model))
+    network = load_network(model_folder(model), bert)
     from keras_zhparse.parsing.local import Parser
 
-    return Parser(network, user_dict, tasks)
+    return Parser(network, user_dict, tasks, words, confidence)

@@ -10,8 +10,9 @@ import numpy as np
 
 from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError
-from keras_zhparse.parsing.assembly import Columns, assemble
+from keras_zhparse.parsing.assembly import assemble
 from keras_zhparse.parsing.base import BaseParser, Form
+from keras_zhparse.results.columns import Columns
 from keras_zhparse.text.limits import ROW_LIMIT, SENTENCE_LIMIT, TOO_LONG
 
 try:
@@ -125,8 +126,8 @@ class Client(BaseParser):
     def _append(self, columns: Columns, own: dict[str, np.ndarray], row: int, start: int) -> None:
         count = int(own["num_words"])
         own |= {"starts": own["starts"] + start, "ends": own["ends"] + start}
-        if "dep" not in self._tasks:
-            own |= {"heads": np.full(count, -1), "deprels": np.full(count, b"", object)}
+        if "dep" not in self._tasks or (own["heads"][:1] < 0).all():
+            own |= {"heads": np.full(count, None), "deprels": np.full(count, b"", object)}
         for name in ("starts", "ends", "upos", "xpos", "heads", "deprels"):
             getattr(columns, name).extend(own[name][:count].tolist())
         sizes = np.bincount(own.get("sentence_ids", np.zeros(count, int))[:count]).tolist()

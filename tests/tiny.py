@@ -15,9 +15,11 @@ from safetensors.numpy import save_file
 import keras_zhparse
 from keras_zhparse.models.config import override
 from keras_zhparse.models.presets import PRESETS
-from keras_zhparse.training import examples as ex
+from keras_zhparse.training.annotation import annotate, annotate_forms
 from keras_zhparse.training.batching import pad, unpack
+from keras_zhparse.training.examples import make_examples
 from keras_zhparse.training.initialisation import new_network
+from keras_zhparse.training.inventory import collect_labels, collect_strings
 from keras_zhparse.treebank import read_treebank
 
 ROOT = Path(__file__).parents[1]
@@ -41,6 +43,7 @@ SIZES = {
     "ngrams": {"units": 16},
     "convolutions": {"width": 32, "dilations": [1, 2]},
     "bert": {"frozen_layers": 1, "tuned_layers": 1, "width": 32},
+    "adapters": {"frozen_layers": 1, "adapted_layers": 1, "rank": 4, "width": 32},
     "kmcnn": {"filters": 24, "hidden": 64},
     "recursive": {"units": 24},
     "tagger": {"hidden": 24, "tag_size": 4},
@@ -56,8 +59,8 @@ def sizes(name):
 
 def config(name, bert_folder=None):
     changes = sizes(name)
-    if "bert" in changes:
-        changes["bert"]["source"] = str(bert_folder)
+    for part in {"bert", "adapters"} & changes.keys():
+        changes[part]["source"] = str(bert_folder)
     return override(PRESETS[name], changes)
 
 
@@ -77,9 +80,9 @@ def sentences():
 
 def untrained(settings):
     keras.utils.set_random_seed(0)
-    annotated = ex.annotate(sentences(), settings, {})
-    strings = ex.collect_strings(annotated, settings.embedding)
-    network = new_network(settings, ex.collect_labels(annotated), strings, {})
+    annotated = annotate(sentences(), settings, {})
+    strings = collect_strings(annotated, settings.embedding)
+    network = new_network(settings, collect_labels(annotated), strings, {})
     random = np.random.default_rng(0)
     for weight in network.trainable_weights:  # so that no score is a tie at zero
         weight.assign_add(random.normal(0, 0.2, weight.shape).astype("float32"))
@@ -87,12 +90,12 @@ def untrained(settings):
 
 
 def examples(network, chosen):
-    annotated = ex.annotate(chosen, network.settings, {})
-    return ex.make_examples(annotated, network.labels, network.settings)
+    forms = annotate_forms(chosen, (), network.settings, {})
+    return [each for each, *_ in make_examples(forms, network.labels, network.settings)]
 
 
 def batch_and_gold(network, chosen):
-    return unpack(pad(examples(network, chosen)))[:2]
+    return unpack(pad(examples(network, chosen)))
 
 
 def write_bert(folder, width=32, layers=2):

@@ -3,11 +3,10 @@
 import argparse
 from pathlib import Path
 
-from keras_zhparse import load
-from keras_zhparse.cli.options import add_encoding, add_model
+from keras_zhparse.cli.options import add_encoding, add_parser_options, load_parser
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.files import read_lines, require_files
-from keras_zhparse.models.storage import BUNDLED, WEIGHTS
+from keras_zhparse.models.storage import WEIGHTS, model_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="a folder for the labelled trees")
     add("--one-sentence-per-line", action="store_true", help="split no line into sentences")
     add("--bfloat16", action="store_true", help="quicker on a CPU with bfloat16 instructions")
-    add_model(parser)
+    add_parser_options(parser)
     add_encoding(parser)
 
 
@@ -25,11 +24,13 @@ def run(arguments: argparse.Namespace) -> None:
     start_tensorflow(onednn=True)
     import tensorflow as tf
 
-    from keras_zhparse.training.distillation import label_text
+    from keras_zhparse.training.distillation import fingerprint, label_text
 
     if arguments.bfloat16:
         tf.config.optimizer.set_experimental_options({"auto_mixed_precision_onednn_bfloat16": True})
-    teacher = load(arguments.model)
+    teacher = load_parser(arguments)
     lines = (line for path in arguments.texts for line in read_lines(path, arguments.encoding))
-    weights = (arguments.model or BUNDLED) / WEIGHTS
-    label_text(teacher, weights, lines, arguments.out, arguments.one_sentence_per_line)
+    sources = [model_folder(arguments.model) / WEIGHTS, *filter(None, [arguments.user_dict])]
+    options = [arguments.words, arguments.dict_mode, arguments.confidence]
+    run = fingerprint(sources) + "".join(map(str, filter(None, options)))
+    label_text(teacher, run, lines, arguments.out, arguments.one_sentence_per_line)

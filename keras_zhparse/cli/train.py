@@ -5,15 +5,17 @@ import dataclasses
 import json
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from keras_zhparse.cli.options import add_encoding, add_split, count
 from keras_zhparse.cli.startup import start_tensorflow
+from keras_zhparse.document import Sentence
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import read_lines
 from keras_zhparse.models.config import Config, override
+from keras_zhparse.models.labels import COMMON, STANDARDS, TREEBANK
 from keras_zhparse.models.presets import PRESETS
-from keras_zhparse.models.storage import BUNDLED, MANIFEST, WEIGHTS, load_network
+from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_folder
 from keras_zhparse.treebank import read_treebank
 
 if TYPE_CHECKING:
@@ -23,26 +25,42 @@ log = logging.getLogger(__name__)
 _DEMO = Path(__file__).parents[1] / "treebank" / "demo.mrg"
 _DEMO_DEV_EVERY = 10
 _DEFAULT_PRESET = "joint"
-_CONTINUED_RATE = 0.001
+_PARTS = ("train", "dev", "silver")
+# A trained model moves gently, and rehearses what it knew. Only the rows of the words in the
+# data move quickly, as no other sentence depends on them.
+_CONTINUED = {"learning_rate": 0.0003, "embedding_rate": 20.0, "replay": 1500, "max_epochs": 6}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--preset", choices=PRESETS, help=f"which model to build (default: {_DEFAULT_PRESET})")
-    add("--train", type=Path, metavar="PATH", help="a treebank file, or an LDC folder")
-    add("--dev", type=Path, metavar="PATH", help="the treebank that picks the best epoch")
+    files: dict[str, Any] = {
+        "type": Path,
+        "nargs": "+",
+        "action": "extend",
+        "default": [],
+        "metavar": "PATH",
+    }
+    add("--train", **files, help="treebanks, entity files, segmented or tagged text; LDC folders")
+    add("--dev", **files, help="the same, to pick the best epoch; optional with --init")
+    add("--silver", **files, help="model-labelled trees, from `zhparse label`")
+    add("--words", choices=STANDARDS, default=TREEBANK, help="the word standard of those files")
+    for name in _PARTS:
+        add(f"--common-{name}", **files, help=f"as --{name}, cut into common words")
+    add("--word-lists", **files, help="lexicons, a word a line, that word boundaries can lean on")
     add("--out", type=Path, required=True, metavar="DIR", help="the model folder to write")
     add("--demo", action="store_true", help="train on the small packaged treebank")
     add("--epochs", type=count(1), metavar="N", help="run exactly N (default: stop early on dev)")
     add("--seed", type=count(0), default=0, metavar="N")
     add("--config", type=Path, metavar="FILE", help="JSON that overrides the preset's settings")
-    add("--silver", type=Path, metavar="PATH", help="model-labelled trees, from `zhparse label`")
     add("--word-structures", type=Path, metavar="FILE", help="word-internal trees, for kmcnn")
-    add("--bert", metavar="NAME", help="a BERT's folder or Hugging Face name, for joint-bert")
+    add("--bert", metavar="NAME", help="a BERT's folder or Hugging Face name, for the BERT presets")
     add("--cpu-replicas", type=count(1), default=1, metavar="N", help="split each batch N ways")
     start = parser.add_mutually_exclusive_group().add_argument
     start("--embeddings", type=Path, metavar="FILE", help="vectors in word2vec's text format")
-    start("--init", metavar="MODEL", help="continue from this model folder, or from `bundled`")
+    start(
+        "--init", metavar="MODEL", help="continue from this model folder, `bundled` or `accurate`"
+    )
     existing = parser.add_mutually_exclusive_group().add_argument
     existing("--resume", action="store_true", help="continue an interrupted run in --out")
     existing("--overwrite", action="store_true", help="replace the model in --out")
@@ -53,6 +71,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from keras_zhparse.training.checkpoint import CHECKPOINT
 
+    for path in (arguments.out, *arguments.out.parents):
+        if path.exists() and not path.is_dir():
+            raise ZhparseError(f"cannot write a model to {arguments.out}: {path} is a file")
     resume = arguments.resume and (arguments.out / CHECKPOINT).exists()
     occupied = any((arguments.out / name).exists() for name in (MANIFEST, WEIGHTS, CHECKPOINT))
     if occupied and not (resume or arguments.overwrite):
@@ -73,11 +94,11 @@ def run(arguments: argparse.Namespace) -> None:
 
     strategy, parent = choose_strategy(arguments.cpu_replicas), None
     if config is None:
-        parent = load_network(BUNDLED if arguments.init == "bundled" else Path(arguments.init))
+        parent = load_network(model_folder(arguments.init), arguments.bert)
         if arguments.preset not in (None, parent.settings.preset):
             raise ZhparseError(f"--init names a {parent.settings.preset} model; drop --preset")
         schedule = PRESETS.get(parent.settings.preset, parent.settings).training
-        gentle = dataclasses.replace(schedule, learning_rate=_CONTINUED_RATE)
+        gentle = override(schedule, _CONTINUED)
         config = _configure(dataclasses.replace(parent.settings, training=gentle), arguments)
     settings = Run(
         arguments.out,
@@ -86,6 +107,7 @@ def run(arguments: argparse.Namespace) -> None:
         resume,
         arguments.embeddings,
         arguments.word_structures,
+        arguments.word_lists,
     )
     try:
         train(config, corpus, settings, strategy, parent)
@@ -105,10 +127,14 @@ def _configure(config: Config, arguments: argparse.Namespace) -> Config:
             raise ZhparseError(f"{arguments.config}: {error}") from None
     if arguments.word_structures and (config.finds_arcs or config.tagger):
         raise ZhparseError(f"--word-structures is for kmcnn and recursive-nn, not {config.preset}")
-    if arguments.bert:
-        if not config.bert or arguments.init:
-            raise ZhparseError("--bert is for a new model with --preset joint-bert")
-        config = override(config, {"bert": {"source": arguments.bert}})
+    if arguments.word_lists and not (config.convolutions or config.adapters):
+        raise ZhparseError(f"--word-lists is for joint and joint-adapters, not {config.preset}")
+    if arguments.bert and not arguments.init:
+        if not (config.bert or config.adapters):
+            raise ZhparseError("--bert is for --preset joint-bert and joint-adapters")
+        config = override(
+            config, {"bert" if config.bert else "adapters": {"source": arguments.bert}}
+        )
     return config
 
 
@@ -121,11 +147,26 @@ def _read_corpus(arguments: argparse.Namespace) -> "Corpus":
         sentences = read_treebank(_DEMO)
         train = [each for number, each in enumerate(sentences) if number % _DEMO_DEV_EVERY]
         return Corpus(train, sentences[::_DEMO_DEV_EVERY])
-    dev = arguments.dev or (arguments.split and arguments.train)
-    if not arguments.train or not dev:
+    treebank = {part: getattr(arguments, part) for part in _PARTS}
+    common = {part: getattr(arguments, f"common_{part}") for part in _PARTS}
+    if arguments.words == COMMON:
+        common = {part: treebank[part] + common[part] for part in _PARTS}
+        treebank = {part: [] for part in _PARTS}
+    if not (treebank["dev"] or common["dev"]) and (arguments.split or arguments.init):
+        if not arguments.split:
+            log.info("With no --dev, the scores are on the training sentences themselves")
+        treebank["dev"], common["dev"] = treebank["train"], common["train"]
+    if not all(treebank[part] or common[part] for part in ("train", "dev")):
         raise ZhparseError("name treebanks with --train and --dev, or try --demo")
-    return Corpus(
-        read_treebank(arguments.train, arguments.encoding, arguments.split, "train"),
-        read_treebank(dev, arguments.encoding, arguments.split, "dev"),
-        read_treebank(arguments.silver) if arguments.silver else (),
-    )
+
+    def read(paths: dict[str, list[Path]]) -> dict[str, Any]:
+        return {
+            part: [s for path in paths[part] for s in sentences_of(path, part)] for part in _PARTS
+        }
+
+    def sentences_of(path: Path, part: str) -> list[Sentence]:
+        if part == "silver":
+            return read_treebank(path)
+        return read_treebank(path, arguments.encoding, arguments.split, part)
+
+    return Corpus(**read(treebank), common=Corpus(**read(common)))

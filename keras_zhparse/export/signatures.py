@@ -7,7 +7,8 @@ import tensorflow as tf
 
 from keras_zhparse.document import SPACING
 from keras_zhparse.models.inference import encode_characters, parse_function
-from keras_zhparse.models.network import CONSTITUENTS, Network
+from keras_zhparse.models.network import Network
+from keras_zhparse.models.request import CONSTITUENTS, TAGS, Request
 from keras_zhparse.text.dictionary import UserDictionary
 from keras_zhparse.text.limits import (
     EMPTY,
@@ -28,10 +29,10 @@ _SPACING = "[" + "".join(f"\\x{{{ord(each):x}}}" for each in SPACING) + "]"
 def signatures(
     network: Network, dictionary: UserDictionary | None
 ) -> dict[str, Callable[[tf.Tensor], Outputs]]:
-    everything = first_head = parse_function(network, network.tasks, dictionary)
+    everything = first_head = parse_function(network, Request(network.tasks), dictionary, True)
     if CONSTITUENTS in network.tasks:
         tasks = [task for task in network.tasks if task != CONSTITUENTS]
-        first_head = parse_function(network, tasks, dictionary)
+        first_head = parse_function(network, Request((TAGS, *tasks)), dictionary, True)
     return {
         "serving_default": lambda text: _parse(everything, text),
         "document": lambda text: _parse(everything, text, split=True),
@@ -60,6 +61,13 @@ def _parse(parse: Any, text: tf.Tensor, split: bool = False, segmented: bool = F
         text, status = _screen(text, ROW_LIMIT if split else SENTENCE_LIMIT, _MOST_WORD_CELLS)
     results = parse(text, split, segmented)
     with tf.device("CPU"):
+        blank = tf.fill(tf.shape(results.starts), "")
+        lacking = dict.fromkeys(["upos", "xpos", "deprels"], blank)
+        lacking["heads"] = tf.fill(tf.shape(blank), -1)
+        lacking["trees"] = tf.fill(tf.shape(results.sentence_rows), "")
+        results = results._replace(
+            **{name: empty for name, empty in lacking.items() if getattr(results, name) is None}
+        )
         batch, rows = tf.size(text), results.sentence_rows
         counts = tf.math.unsorted_segment_sum(results.sentence_sizes, rows, batch)
         columns = tf.range(tf.maximum(tf.reduce_max(counts), 0))

@@ -44,6 +44,7 @@ class ConvolutionConfig:
     width: int = 128
     dilations: tuple[int, ...] = (1, 1, 2, 1)
     lstm_layers: int = _optional_count(0)  # BiLSTMs over characters, above the convolutions
+    cut_depth: int = _optional_count(0)  # the convolutions that word boundaries need; 0 for all
     dropout: float = _fraction(0.2)
 
 
@@ -55,6 +56,18 @@ class BertConfig:
     tuned_rate: float = 0.05  # the tuned layers' share of the learning rate
     width: int = 384
     dropout: float = _fraction(0.25)
+
+
+@dataclass(frozen=True)
+class AdapterConfig:
+    """A BERT that is never changed or stored, with low-rank adapters on its upper layers."""
+
+    source: str = "google-bert/bert-base-chinese"  # a Hugging Face name, or a folder
+    frozen_layers: int = 6
+    adapted_layers: int = 3  # the layers above these are dropped
+    rank: int = _optional_count(32)  # 0 for no adapters, which trains many times faster
+    width: int = 384
+    dropout: float = _fraction(0.2)
 
 
 @dataclass(frozen=True)
@@ -123,6 +136,10 @@ class TrainingConfig:
     patience: int = 8
     gold_repeats: int = 3  # passes over the treebank in an epoch that has model-labelled trees
     vary_endings: float = _fraction(0.0)  # how often a final mark is dropped or made half-width
+    drop_commas: float = _fraction(0.0)  # how often a short sentence loses all its commas
+    derive_common: bool = False  # also see each GSD-style tree rewritten into common words
+    embedding_rate: float = 1.0  # the string table's share of the learning rate
+    replay: int = _optional_count(0)  # with --init, sentences that the first model labels
 
 
 @dataclass(frozen=True)
@@ -134,6 +151,7 @@ class Config:
     ngrams: NgramConfig | None = None
     convolutions: ConvolutionConfig | None = None
     bert: BertConfig | None = None
+    adapters: AdapterConfig | None = None
     # Exactly one parser.
     kmcnn: KmcnnConfig | None = None
     recursive: RecursiveConfig | None = None
@@ -153,8 +171,10 @@ class Config:
         return bool(self.spans) or not self.finds_arcs
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.ngrams, self.convolutions, self.bert))) > 1:
-            raise ZhparseError("keep one of ngrams, convolutions and bert; set the others to null")
+        if sum(map(bool, (self.ngrams, self.convolutions, self.bert, self.adapters))) > 1:
+            raise ZhparseError(
+                "keep one of ngrams, convolutions, bert and adapters; set the others to null"
+            )
         if sum(map(bool, (self.kmcnn, self.recursive, self.transitions, self.graph))) != 1:
             raise ZhparseError(
                 "keep one of kmcnn, recursive, transitions and graph; set the others to null"

@@ -6,6 +6,7 @@ import keras
 import tensorflow as tf
 
 from keras_zhparse.models.embedding import Substrings
+from keras_zhparse.models.request import Request
 from keras_zhparse.models.tensors import pick, starts_of
 
 UNLABELLED = -1
@@ -16,6 +17,7 @@ class Batch(NamedTuple):
     lengths: tf.Tensor  # [B]
     gaps: tf.Tensor  # [B, n] the constraint after each character
     tag_names: tf.Tensor  # [B, n] the dictionary's tag for the word that starts here
+    common: tf.Tensor | bool = False  # [B, 1]: the row is cut into common words
 
     @property
     def mask(self) -> tf.Tensor:
@@ -25,6 +27,7 @@ class Batch(NamedTuple):
 class Features(NamedTuple):
     vectors: tf.Tensor  # [B, n, width]
     substrings: Substrings
+    shallow: tf.Tensor  # the same from as few layers as word boundaries need
 
 
 class Words(NamedTuple):
@@ -65,9 +68,13 @@ class Phrases(NamedTuple):
 
 
 class Gold(NamedTuple):
+    """What a sentence lacks is UNLABELLED; with no words or phrases, it has only padding there."""
+
     words: Words
     phrases: Phrases  # each node that every correct binarisation has; padding is (0, 0)
     steps: tf.Tensor  # [B, T, fields] the oracle's Steps; padding is zeros
+    cuts: tf.Tensor  # [B, n, standard]: 1 if a word ends with the character, else 0
+    entities: tf.Tensor  # [B, n] the character's place in Labels.entity_tags
 
 
 class Analysis(NamedTuple):
@@ -76,9 +83,13 @@ class Analysis(NamedTuple):
     words: Words
     phrases: Phrases | None = None
     word_vectors: tf.Tensor | None = None  # [B, W, width], for a later head
+    entities: tf.Tensor | None = None  # [B, W] places in Labels.entity_tags
+    confidences: tf.Tensor | None = None  # [B, W, 3] word, tag and head, not yet calibrated
 
 
 class Head(keras.layers.Layer):
+    """Its scores come from methods of their own, which `loss` and `decode` share."""
+
     def loss(
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
     ) -> tuple[dict[str, tf.Tensor], Analysis]:
@@ -87,6 +98,10 @@ class Head(keras.layers.Layer):
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
         raise NotImplementedError
+
+    def answer(self, features: Features, batch: Batch, request: Request) -> Analysis:
+        """`decode` for a first head, which may leave out what the request does not need."""
+        return self.decode(features, batch, None)
 
 
 class Nodes(NamedTuple):

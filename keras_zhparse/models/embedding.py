@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from keras_zhparse.models.config import EmbeddingConfig
@@ -12,14 +13,16 @@ from keras_zhparse.text.lexicon import UNKNOWN, Lexicon
 INITIAL_SCALE = 0.3
 # Characters are seldom unknown, so they are forgotten less often than strings.
 _CHARACTER_FORGETTING = 0.2
+_MATCH_FORGETTING = 0.1
 
 
 class Substrings:
     """The embedding of any substring of one batch, looked up before any loop."""
 
-    def __init__(self, table: keras.Variable, ids: tf.Tensor) -> None:
+    def __init__(self, table: keras.Variable, ids: tf.Tensor, kinds: tf.Tensor) -> None:
         self._table = table
         self.ids = ids  # [B, n, longest]
+        self.kinds = kinds  # the same shape: the first word list that holds the string, from 1
         self.characters = self.lookup(ids[:, :, 0])  # [B, n, size]
 
     def lookup(self, ids: tf.Tensor) -> tf.Tensor:
@@ -44,11 +47,21 @@ class Substrings:
 
 
 class StringEmbedding(keras.layers.Layer):
-    """Row i + 1 of `table` belongs to `strings[i]`; row 0 to whatever is unknown."""
+    """Row i + 1 of `table` belongs to `strings[i]`; row 0 to whatever is unknown. Words of the
+    `word_lists` need no row: one search finds both a string's row and its list."""
 
-    def __init__(self, config: EmbeddingConfig, strings: Sequence[str]) -> None:
+    def __init__(
+        self,
+        config: EmbeddingConfig,
+        strings: Sequence[str],
+        word_lists: Sequence[Sequence[str]] = (),
+    ) -> None:
         super().__init__()
-        self.lexicon = Lexicon(strings)
+        kinds = dict.fromkeys(strings, 0)
+        for kind, words in reversed(list(enumerate(word_lists, 1))):
+            kinds |= dict.fromkeys(words, kind)
+        self.lexicon = Lexicon(list(kinds))
+        self._kinds = np.array([0, *kinds.values()], np.int32) if word_lists else None
         self.longest = config.longest
         self.forget = config.forget
         self.seeds = keras.random.SeedGenerator()
@@ -60,8 +73,13 @@ class StringEmbedding(keras.layers.Layer):
         ids = self.lexicon.substring_ids(characters)
         ids = tf.pad(ids, [[0, 0], [0, 0], [0, self.longest - self.lexicon.longest]])
         ids = tf.ensure_shape(ids, [None, None, self.longest])
+        kinds = tf.zeros_like(ids)
+        if self._kinds is not None:
+            kinds = tf.gather(self._kinds, ids)
+            ids = tf.where(ids < self.table.shape[0], ids, UNKNOWN)
         if training and self.forget:
             rates = [self.forget * _CHARACTER_FORGETTING] + [self.forget] * (self.longest - 1)
             draws = keras.random.uniform(tf.shape(ids), seed=self.seeds)
             ids = tf.where(draws < rates, UNKNOWN, ids)
-        return Substrings(self.table, ids)
+            kinds = tf.where(draws > 1 - _MATCH_FORGETTING, 0, kinds)
+        return Substrings(self.table, ids, kinds)

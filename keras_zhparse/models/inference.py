@@ -1,17 +1,19 @@
 """The one graph from strings to results, behind both the Python API and the SavedModel."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
-from keras_zhparse.models.contracts import UNLABELLED, Batch
-from keras_zhparse.models.labels import NO_PHRASE
-from keras_zhparse.models.network import CONSTITUENTS, DEPENDENCIES, Network
+from keras_zhparse.models.contracts import Batch
+from keras_zhparse.models.labels import COMMON, NO_PHRASE
+from keras_zhparse.models.network import Calibration, Network
+from keras_zhparse.models.request import CONSTITUENTS, DEPENDENCIES, ENTITIES, Request
+from keras_zhparse.results.columns import Columns
 from keras_zhparse.text.characters import Characters, read_characters
 from keras_zhparse.text.classes import indices_of
 from keras_zhparse.text.dictionary import UserDictionary
-from keras_zhparse.text.results import Results, make_results
+from keras_zhparse.text.results import Decoded, make_results
 
 _BATCH_CHARACTERS = 3000
 # A sentence joins a batch only if it is about this share of the batch's longest.
@@ -24,38 +26,56 @@ BatchStep = Callable[[Batch, tf.Tensor], list[tf.Tensor]]
 
 def parse_function(
     network: Network,
-    tasks: Collection[str],
+    request: Request,
     dictionary: UserDictionary | None = None,
-    cached: tf.Variable | None = None,
+    spelled: bool = False,
 ) -> Any:
-    """A `tf.function` of valid UTF-8 rows and the flags `split` and `segmented`, giving Results.
-
-    To parse one text many times, pass its characters' `cached` output of the frozen layers.
-    """
-    flag = tf.TensorSpec([], tf.bool)
+    """A `tf.function` of valid UTF-8 rows and the flags `split` and `segmented`, giving Columns."""
+    flag, numbers = tf.TensorSpec([], tf.bool), tf.TensorSpec([None], tf.int32)
+    specs = {"last": numbers}
+    if request.tags:
+        specs["tags"] = numbers
+    if DEPENDENCIES in request.tasks:
+        specs |= {"heads": numbers, "relations": numbers}
+    if ENTITIES in request.tasks:
+        specs["entities"] = numbers
+    if request.confidence:
+        specs["confidences"] = tf.TensorSpec([None, 3])
+    if CONSTITUENTS in request.tasks:
+        specs["phrases"] = tf.TensorSpec([None, 3], tf.int32)
 
     def decode(batch: Batch, indices: tf.Tensor) -> list[tf.Tensor]:
-        frozen = None if cached is None else tf.cast(tf.gather(cached, indices), tf.float32)
-        words, phrases, _ = network.decode(batch, tasks, frozen)
-        firsts = indices[:, :1]
-        heads = words.heads if DEPENDENCIES in tasks else tf.fill(tf.shape(words.ends), UNLABELLED)
-        columns = [firsts + words.ends - 1, words.tags, heads, words.relations]
-        tables = [_rows_where(words.mask, columns)]
+        found = network.decode(batch._replace(common=request.words == COMMON), request)
+        words, phrases, firsts = found.words, found.phrases, indices[:, :1]
+        columns = words._asdict() | found._asdict() | {"last": firsts + words.ends - 1}
+        real = tf.where(words.mask)
+        tables = [tf.gather_nd(columns[name], real) for name in specs if name != "phrases"]
         if phrases is not None:
-            columns = [firsts + phrases.starts, firsts + phrases.ends - 1, phrases.labels]
-            tables.append(_rows_where(tf.not_equal(phrases.labels, NO_PHRASE), columns))
+            spans = [firsts + phrases.starts, firsts + phrases.ends - 1, phrases.labels]
+            labelled = tf.where(tf.not_equal(phrases.labels, NO_PHRASE))
+            tables.append(tf.gather_nd(tf.stack(spans, -1), labelled))
         return tables
 
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string), flag, flag], autograph=False)
-    def parse(text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor) -> Results:
+    def parse(text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor) -> Columns[tf.Tensor]:
         with tf.device("CPU"):
             characters = read_characters(text, split, segmented, dictionary)
-        specs = [tf.TensorSpec([None, width], tf.int32) for width in (4, 3)]
-        words, *phrases = _in_batches(characters, decode, specs[: 1 + (CONSTITUENTS in tasks)])
+        tables = _in_batches(characters, decode, list(specs.values()))
+        decoded = Decoded(**dict(zip(specs, tables, strict=True)))
+        if request.confidence:
+            decoded = decoded._replace(confidences=_calibrated(decoded.confidences, calibration))
         with tf.device("CPU"):
-            return make_results(characters, words, phrases[0] if phrases else None, network.labels)
+            return make_results(characters, decoded, network.labels, spelled)
 
+    calibration = network.calibration
     return parse
+
+
+def _calibrated(chances: tf.Tensor, calibration: Calibration) -> tf.Tensor:
+    """What a rule has fixed stays certain."""
+    slopes, offsets = zip(*calibration, strict=True)
+    logits = tf.math.log(chances) - tf.math.log(tf.maximum(1 - chances, 0.0))
+    return tf.sigmoid(logits * slopes + offsets)
 
 
 def encode_characters(
@@ -113,7 +133,3 @@ def _in_batches(
         parallel_iterations=2,
     )
     return [array.concat() for array in arrays]
-
-
-def _rows_where(mask: tf.Tensor, columns: list[tf.Tensor]) -> tf.Tensor:
-    return tf.gather_nd(tf.stack(columns, -1), tf.where(mask))

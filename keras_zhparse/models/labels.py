@@ -1,4 +1,4 @@
-"""The tags, relations and phrase labels that a model can give."""
+"""What a model has learnt to give: tags, relations, phrases, entities and word standards."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,6 +6,7 @@ from typing import Any
 
 ROOT_RELATION = "root"
 NO_PHRASE = 0
+TREEBANK, COMMON = STANDARDS = ("treebank", "common")
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,14 @@ class Labels:
     tags: tuple[tuple[str | None, str | None], ...]  # (UPOS, XPOS), predicted as a pair
     relations: tuple[str, ...]  # all but the root's
     phrases: tuple[tuple[str, ...], ...]  # unary chains, outermost first; NO_PHRASE is ()
+    entities: tuple[str, ...] = ()
+    standards: tuple[str, ...] = (TREEBANK,)
+    arcs: bool = True  # whether any sentence taught heads
+
+    @cached_property
+    def entity_tags(self) -> list[str]:
+        """IOB2 tags: label k begins at 2k + 1, and goes on at 2k + 2."""
+        return ["O", *(f"{place}-{label}" for label in self.entities for place in "BI")]
 
     @cached_property
     def tag_names(self) -> list[str]:
@@ -25,4 +34,7 @@ class Labels:
             tags=tuple((upos, xpos) for upos, xpos in saved["tags"]),
             relations=tuple(saved["relations"]),
             phrases=tuple(map(tuple, saved["phrases"])),
+            entities=tuple(saved.get("entities", ())),
+            standards=tuple(saved.get("standards", [TREEBANK])),
+            arcs=saved.get("arcs", True),
         )

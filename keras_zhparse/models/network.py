@@ -2,15 +2,17 @@
 
 import dataclasses
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import keras
 import tensorflow as tf
 
+from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.config import Config, GraphConfig, override
 from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, TreeScorer
 from keras_zhparse.models.embedding import StringEmbedding
+from keras_zhparse.models.joint.adapters import AdaptedBertEncoder
 from keras_zhparse.models.joint.convolutions import ConvolutionEncoder
 from keras_zhparse.models.joint.graph import GraphHead
 from keras_zhparse.models.joint.spans import SpanHead
@@ -19,13 +21,16 @@ from keras_zhparse.models.kmcnn.recursive import RecursiveScorer
 from keras_zhparse.models.kmcnn.scorer import KmcnnScorer
 from keras_zhparse.models.kmcnn.tagger import TaggerHead
 from keras_zhparse.models.labels import Labels
+from keras_zhparse.models.request import CONSTITUENTS, Request, default_tasks
 from keras_zhparse.models.stack_tree.head import TransitionHead
 from keras_zhparse.models.stack_tree.ngrams import NgramEncoder
 
 if TYPE_CHECKING:
     from keras_zhparse.models.joint.bert import BertShape
 
-DEPENDENCIES, CONSTITUENTS = TASKS = ("dep", "con")
+# For words, tags and heads: the slope and offset that calibrate a chance's logit.
+Calibration = tuple[tuple[float, float], ...]
+UNCALIBRATED: Calibration = ((1.0, 0.0),) * 3
 
 
 @keras.saving.register_keras_serializable("keras_zhparse")
@@ -38,13 +43,16 @@ class Network(keras.Model):
         labels: Labels,
         strings: Sequence[str],
         bert_shape: "BertShape | None" = None,
+        word_lists: Sequence[Sequence[str]] = (),
     ) -> None:
         super().__init__()
         self.settings, self.labels, self.bert_shape = settings, labels, bert_shape
         # One string, because Keras and TensorFlow would track a list item by item.
         self._strings = " ".join(strings)
-        self.embedding = StringEmbedding(settings.embedding, strings)
-        self.encoder = self._make_encoder(strings)
+        self._word_lists = "\n".join(map(" ".join, word_lists))
+        self.calibration = UNCALIBRATED
+        self.embedding = StringEmbedding(settings.embedding, strings, word_lists)
+        self.encoder = self._make_encoder(strings, len(word_lists))
         self.width = self.encoder.width if self.encoder else settings.embedding.size
         self.heads = self._make_heads()
         self.built = True
@@ -54,16 +62,21 @@ class Network(keras.Model):
         return self._strings.split(" ")
 
     @property
-    def tasks(self) -> tuple[str, ...]:
-        settings = self.settings
-        return (DEPENDENCIES,) * settings.finds_arcs + (CONSTITUENTS,) * settings.finds_phrases
+    def word_lists(self) -> list[list[str]]:
+        return _split_lists(self._word_lists)
 
-    def _make_encoder(self, strings: Sequence[str]) -> Any:
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return default_tasks(self.settings, self.labels)
+
+    def _make_encoder(self, strings: Sequence[str], lists: int) -> Any:
         settings = self.settings
         if settings.ngrams:
             return NgramEncoder(settings.ngrams, settings.embedding)
         if settings.convolutions:
-            return ConvolutionEncoder(settings.convolutions, settings.embedding, strings)
+            return ConvolutionEncoder(settings.convolutions, settings.embedding, strings, lists)
+        if settings.adapters:
+            return AdaptedBertEncoder(settings.adapters, settings.embedding.longest, lists)
         if settings.bert and self.bert_shape:
             from keras_zhparse.models.joint.bert import BertEncoder
 
@@ -95,20 +108,16 @@ class Network(keras.Model):
         assert self.settings.kmcnn
         return KmcnnScorer(self.settings.kmcnn, width)
 
-    def features(
-        self, batch: Batch, training: bool = False, cached: tf.Tensor | None = None
-    ) -> Features:
-        """`cached` is the output of an encoder's frozen layers, if it has any."""
+    def features(self, batch: Batch, training: bool = False) -> Features:
         substrings = self.embedding.substrings(batch.characters, training)
         if self.encoder is None:
-            return Features(substrings.characters, substrings)
-        extra = () if cached is None else (cached,)
-        return Features(self.encoder.encode(batch, substrings, training, *extra), substrings)
+            return Features(substrings.characters, substrings, substrings.characters)
+        return self.encoder.encode(batch, substrings, training)
 
     def sentence_losses(
-        self, batch: Batch, gold: Gold, training: bool = True, cached: tf.Tensor | None = None
+        self, batch: Batch, gold: Gold, training: bool = True
     ) -> dict[str, tf.Tensor]:
-        features = self.features(batch, training, cached)
+        features = self.features(batch, training)
         losses: dict[str, tf.Tensor] = {}
         found = None
         for head in self.heads:
@@ -116,12 +125,11 @@ class Network(keras.Model):
             losses |= own
         return losses
 
-    def decode(
-        self, batch: Batch, tasks: Collection[str] = TASKS, cached: tf.Tensor | None = None
-    ) -> Analysis:
-        features = self.features(batch, cached=cached)
-        found = self.heads[0].decode(features, batch, None)
-        if CONSTITUENTS not in tasks:
+    def decode(self, batch: Batch, request: Request | None = None) -> Analysis:
+        request = request or Request(self.tasks)
+        features = self.features(batch)
+        found = self.heads[0].answer(features, batch, request)
+        if CONSTITUENTS not in request.tasks:
             return found._replace(phrases=None)
         for head in self.heads[1:]:
             found = head.decode(features, batch, found)
@@ -133,6 +141,9 @@ class Network(keras.Model):
             "labels": dataclasses.asdict(self.labels),
             "strings": self._strings,
             "bert_shape": self.bert_shape and dataclasses.asdict(self.bert_shape),
+            "word_lists": self._word_lists,
+            "calibration": self.calibration,
+            "bert_digest": self.settings.adapters and self.encoder.bert.digest,
         }
         return json.loads(json.dumps(config))  # lists, where Keras would wrap each tuple
 
@@ -145,4 +156,13 @@ class Network(keras.Model):
             bert_shape = BertShape(**config["bert_shape"])
         settings = override(Config("", graph=GraphConfig()), config["settings"])
         labels = Labels.from_dict(config["labels"])
-        return cls(settings, labels, config["strings"].split(" "), bert_shape)
+        word_lists = _split_lists(config.get("word_lists", ""))
+        network = cls(settings, labels, config["strings"].split(" "), bert_shape, word_lists)
+        network.calibration = tuple(map(tuple, config.get("calibration", UNCALIBRATED)))
+        if settings.adapters and network.encoder.bert.digest != config["bert_digest"]:
+            raise ZhparseError(f"{settings.adapters.source} is not the BERT that this model adapts")
+        return network
+
+
+def _split_lists(joined: str) -> list[list[str]]:
+    return [line.split(" ") for line in joined.split("\n") if line]

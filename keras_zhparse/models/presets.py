@@ -3,6 +3,7 @@
 from typing import Any
 
 from keras_zhparse.models.config import (
+    AdapterConfig,
     BertConfig,
     Config,
     ConvolutionConfig,
@@ -49,6 +50,14 @@ _ALL = (
         EmbeddingConfig(size=32, forget=0.3),
         TrainingConfig(max_epochs=20, vary_endings=0.0),
         bert=BertConfig(),
+        graph=GraphConfig(units=256, arc_size=256, label_size=192, dropout=0.3),
+        spans=SpanConfig(size=128),
+    ),
+    Config(
+        "joint-adapters",
+        EmbeddingConfig(size=32, forget=0.3),
+        TrainingConfig(max_epochs=12),
+        adapters=AdapterConfig(),
         graph=GraphConfig(units=256, arc_size=256, label_size=192, dropout=0.3),
         spans=SpanConfig(size=128),
     ),

@@ -1,6 +1,7 @@
 """A model folder: `model.json` names the format, and `model.keras` holds all the rest."""
 
 import json
+import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -13,10 +14,11 @@ from keras_zhparse.files import replacing
 if TYPE_CHECKING:
     from keras_zhparse.models.network import Network
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 WEIGHTS = "model.keras"
 BUNDLED = Path(__file__).parents[1] / "pretrained"
+_SHIPPED = {"bundled": BUNDLED, "accurate": BUNDLED / "accurate"}
 _DAMAGE = (ValueError, KeyError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
@@ -34,12 +36,23 @@ def save_network(network: "Network", folder: Path, dev_scores: dict[str, float])
         scratch.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
-def load_network(folder: Path) -> "Network":
+def model_folder(model: str | os.PathLike[str] | None) -> Path:
+    """A folder, or else the name of a shipped model."""
+    if model is None:
+        return BUNDLED
+    return Path(model) if Path(model).is_dir() else _SHIPPED.get(str(model), Path(model))
+
+
+def load_network(folder: Path, bert: str | os.PathLike[str] | None = None) -> "Network":
     """Only JSON and HDF5 arrays are read: nothing that the files name is imported or run."""
     config = _read_config(folder)
     from keras_zhparse.models.network import Network
 
     try:
+        if bert is not None:
+            if not config["settings"].get("adapters"):
+                raise ZhparseError("this model needs no BERT beside it; leave out --bert")
+            config["settings"]["adapters"]["source"] = os.fspath(bert)
         network = Network.from_config(config)
         network.load_weights(folder / WEIGHTS)
     except ZhparseError:

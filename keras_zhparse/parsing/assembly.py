@@ -1,51 +1,63 @@
 """Documents from the flat columns that the graph returns, here or on a server."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
+from typing import Any
 
-from keras_zhparse.document import Document, Sentence, Word
+from keras_zhparse.document import Confidence, Document, Phrase, Sentence, Word
+from keras_zhparse.results.columns import Columns
 
-
-class Columns(NamedTuple):
-    """One entry for each word, then one for each sentence, in the order of the texts."""
-
-    starts: list[int]
-    ends: list[int]
-    upos: list[bytes]
-    xpos: list[bytes]
-    heads: list[int]
-    deprels: list[bytes]
-    sentence_rows: list[int]
-    sentence_sizes: list[int]
-    trees: list[bytes]
+_CONFIDENCE_DIGITS = 4
 
 
-def assemble(texts: Sequence[str], columns: Columns) -> list[Document]:
-    heads = [head if head >= 0 else None for head in columns.heads]
-    fields = zip(
-        columns.starts,
-        columns.ends,
-        _names(columns.upos),
-        _names(columns.xpos),
-        heads,
-        _names(columns.deprels),
-        strict=True,
-    )
+def assemble(texts: Sequence[str], columns: Columns[list[Any]]) -> list[Document]:
+    rows, sizes = columns.sentence_rows, columns.sentence_sizes
+    words, confidences = _words(texts, columns), _confidences(columns)
+    trees, tags = _names(columns.trees), iter(columns.entities or ())
     sentences: list[list[Sentence]] = [[] for _ in texts]
-    for row, size, tree in zip(
-        columns.sentence_rows, columns.sentence_sizes, columns.trees, strict=True
-    ):
-        text = texts[row]
-        words = tuple(
-            Word._make((number, text[word[0] : word[1]], *word))
-            for number, word in enumerate(islice(fields, size), 1)
-        )
-        start, end = words[0].start, words[-1].end
-        sentences[row].append(Sentence(text[start:end], start, end, words, tree.decode() or None))
+    for row, size, tree in zip(rows, sizes, trees, strict=False):
+        text, own = texts[row], tuple(islice(words, size))
+        start, end = own[0].start, own[-1].end
+        entities = _entities(text, own, list(islice(tags, size))) if columns.entities else None
+        chances = tuple(islice(confidences, size)) if columns.word_confidences else None
+        sentences[row].append(Sentence(text[start:end], start, end, own, tree, entities, chances))
     return [Document(text, tuple(own)) for text, own in zip(texts, sentences, strict=True)]
 
 
-def _names(values: list[bytes]) -> Iterable[str | None]:
+def _words(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[Word]:
+    """For words alone this costs as much as the network, so every loop in it is one of C's."""
+    sizes, starts, ends = columns.sentence_sizes, columns.starts, columns.ends
+    ids = chain.from_iterable(range(1, size + 1) for size in sizes)
+    sources = chain.from_iterable(map(repeat, map(texts.__getitem__, columns.sentence_rows), sizes))
+    spellings = map(str.__getitem__, sources, map(slice, starts, ends))
+    upos, xpos, deprels = map(_names, (columns.upos, columns.xpos, columns.deprels))
+    heads = columns.heads or repeat(None)
+    fields = zip(ids, spellings, starts, ends, upos, xpos, heads, deprels, strict=False)
+    return map(tuple.__new__, repeat(Word), fields)
+
+
+def _names(values: list[bytes] | None) -> Iterable[str | None]:
+    if not values:
+        return repeat(None)
     decoded = {value: value.decode() or None for value in set(values)}
     return map(decoded.__getitem__, values)
+
+
+def _confidences(columns: Columns[list[Any]]) -> Iterator[Confidence]:
+    parts = (columns.word_confidences, columns.tag_confidences, columns.head_confidences)
+    rounded = [
+        map(round, each, repeat(_CONFIDENCE_DIGITS)) if each else repeat(None) for each in parts
+    ]
+    return map(Confidence, *rounded)
+
+
+def _entities(text: str, words: tuple[Word, ...], tags: list[bytes]) -> tuple[Phrase, ...]:
+    entities = []
+    for first in [at for at, tag in enumerate(tags) if tag[:1] == b"B"]:
+        stop = first + 1
+        while stop < len(tags) and tags[stop][:1] == b"I":
+            stop += 1
+        start, end = words[first].start, words[stop - 1].end
+        label = tags[first][2:].decode()
+        entities.append(Phrase(label, text[start:end], start, end, words[first:stop]))
+    return tuple(entities)

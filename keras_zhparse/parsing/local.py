@@ -7,11 +7,14 @@ from collections.abc import Iterable
 import tensorflow as tf
 
 from keras_zhparse.document import Document
-from keras_zhparse.errors import ZhparseError, ZhparseWarning
+from keras_zhparse.errors import ZhparseWarning
 from keras_zhparse.models.inference import parse_function
+from keras_zhparse.models.labels import TREEBANK
 from keras_zhparse.models.network import Network
-from keras_zhparse.parsing.assembly import Columns, assemble
+from keras_zhparse.models.request import checked_request
+from keras_zhparse.parsing.assembly import assemble
 from keras_zhparse.parsing.base import BaseParser, Form
+from keras_zhparse.results.columns import Columns
 from keras_zhparse.text.dictionary import UserDictionary
 from keras_zhparse.text.limits import SENTENCE_LIMIT
 
@@ -26,14 +29,16 @@ class Parser(BaseParser):
         network: Network,
         user_dict: DictionarySource | None = None,
         tasks: Iterable[str] | None = None,
-        cached: tf.Variable | None = None,
+        words: str = TREEBANK,
+        confidence: bool = False,
     ) -> None:
-        self.tasks = _chosen_tasks(network, tasks)
+        request = checked_request(network.settings, network.labels, tasks, words, confidence)
+        self.tasks = request.tasks
         self._network = network
         names = network.labels.tag_names
         dictionary = None if user_dict is None else UserDictionary(user_dict, names)
         # Tracing now, not on the first call, leaves threads nothing to race for.
-        function = parse_function(network, self.tasks, dictionary, cached)
+        function = parse_function(network, request, dictionary)
         self._graph = function.get_concrete_function()
 
     def _parse_batch(self, texts: list[str], form: Form) -> list[Document]:
@@ -45,16 +50,5 @@ class Parser(BaseParser):
                 ZhparseWarning,
                 stacklevel=3,
             )
-        columns = (getattr(results, name).numpy().tolist() for name in Columns._fields)
+        columns = (None if column is None else column.numpy().tolist() for column in results)
         return assemble(texts, Columns(*columns))
-
-
-def _chosen_tasks(network: Network, tasks: Iterable[str] | None) -> tuple[str, ...]:
-    if tasks is None:
-        return network.tasks
-    chosen = tuple(tasks.split(",") if isinstance(tasks, str) else tasks)
-    if not chosen or not set(chosen) <= set(network.tasks):
-        raise ZhparseError(
-            f"cannot do the tasks {list(chosen)}: this model offers {', '.join(network.tasks)}"
-        )
-    return chosen

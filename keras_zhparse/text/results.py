@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from keras_zhparse.document import TOP, escape_brackets
 from keras_zhparse.models.labels import NO_PHRASE, ROOT_RELATION, Labels
+from keras_zhparse.results.columns import Columns
 from keras_zhparse.text.characters import Characters
 from keras_zhparse.text.classes import indices_of
 from keras_zhparse.text.limits import SENTENCE_LIMIT
@@ -15,28 +16,30 @@ from keras_zhparse.text.limits import SENTENCE_LIMIT
 _DEEPEST_PHRASE = 100
 
 
-class Results(NamedTuple):
-    """Flat columns. What a model does not predict is "" or -1."""
+class Decoded(NamedTuple):
+    """One row for each word or phrase, in any order. What was not asked for is None."""
 
-    words: tf.Tensor  # [W], as are the next six
-    starts: tf.Tensor
-    ends: tf.Tensor
-    upos: tf.Tensor
-    xpos: tf.Tensor
-    heads: tf.Tensor
-    deprels: tf.Tensor
-    sentence_rows: tf.Tensor  # [S], as are the rest
-    sentence_sizes: tf.Tensor  # in words
-    trees: tf.Tensor
-    at_limit: tf.Tensor
+    last: tf.Tensor  # [W] the word's last character
+    tags: tf.Tensor | None = None
+    heads: tf.Tensor | None = None
+    relations: tf.Tensor | None = None
+    entities: tf.Tensor | None = None
+    confidences: tf.Tensor | None = None  # [W, 3]
+    phrases: tf.Tensor | None = None  # [P, 3] first character, last character, label
 
 
 def make_results(
-    characters: Characters, words: tf.Tensor, phrases: tf.Tensor | None, labels: Labels
-) -> Results:
-    """`words` is [W, 4]: last character, tag, head, relation. `phrases` is [P, 3]: first
-    character, last character, label. Both come in any order."""
-    last, tags, heads, relations = tf.unstack(tf.gather(words, tf.argsort(words[:, 0])), 4, axis=1)
+    characters: Characters, decoded: Decoded, labels: Labels, spelled: bool
+) -> Columns[tf.Tensor]:
+    """Only if `spelled` are there `words`, which a caller that has the text can slice from it."""
+    # Numbering the characters that end words orders the words with no sort.
+    numbers = tf.range(1, tf.size(decoded.last) + 1)
+    placed = tf.math.unsorted_segment_sum(numbers, decoded.last, tf.size(characters.rows))
+    last = indices_of(placed > 0)
+    order = tf.gather(placed, last) - 1
+    tags, heads, relations, entities, confidences = (
+        None if column is None else tf.gather(column, order) for column in decoded[1:-1]
+    )
     bounds = tf.pad(last + 1, [[1, 0]])
     texts = tf.raw_ops.UnicodeEncode(
         input_values=characters.original, input_splits=bounds, output_encoding="UTF-8"
@@ -44,27 +47,32 @@ def make_results(
     ends_sentence = tf.gather(characters.ends_sentence, last)
     final_words = indices_of(ends_sentence)
     final_characters = tf.gather(last, final_words)
-    if phrases is None:
-        trees = tf.fill(tf.shape(final_words), "")
-    else:
-        nodes = _bracketed_words(texts, tags, last, phrases, labels)
+    given = {"words": texts} if spelled else {}
+    trees = None
+    if decoded.phrases is not None:
+        nodes = _bracketed_words(texts, tags, last, decoded.phrases, labels)
         sentence_ids = tf.cumsum(tf.cast(ends_sentence, tf.int32), exclusive=True)
         trees = f"({TOP}" + _join(nodes, sentence_ids, tf.size(final_words)) + ")"
-
-    root = ROOT_RELATION if labels.relations else ""
-    relation_names = _names([*labels.relations, None], tf.maximum(relations, 0))
-    return Results(
-        words=texts,
-        starts=tf.gather(characters.offsets, bounds[:-1]),
-        ends=tf.gather(characters.offsets, last) + 1,
-        upos=_names([upos for upos, _ in labels.tags], tags),
-        xpos=_names([xpos for _, xpos in labels.tags], tags),
-        heads=heads,
-        deprels=tf.where(heads > 0, relation_names, tf.where(tf.equal(heads, 0), root, "")),
+    if tags is not None:
+        given["upos"] = _names([upos for upos, _ in labels.tags], tags)
+        given["xpos"] = _names([xpos for _, xpos in labels.tags], tags)
+    if heads is not None:
+        names = [ROOT_RELATION, *labels.relations] if labels.relations else [None, None]
+        given |= {"heads": heads, "deprels": _names(names, tf.where(heads > 0, relations + 1, 0))}
+    if entities is not None:
+        given["entities"] = _names(labels.entity_tags, entities)
+    if confidences is not None:
+        for place, (name, of) in enumerate({"word": last, "tag": tags, "head": heads}.items()):
+            if of is not None:
+                given[f"{name}_confidences"] = confidences[:, place]
+    return Columns(
         sentence_rows=tf.gather(characters.rows, final_characters),
         sentence_sizes=final_words - tf.concat([[-1], final_words], 0)[:-1],
-        trees=trees,
         at_limit=tf.gather(characters.at_limit, final_characters),
+        trees=trees,
+        starts=tf.gather(characters.offsets, bounds[:-1]),
+        ends=tf.gather(characters.offsets, last) + 1,
+        **given,
     )
 
 

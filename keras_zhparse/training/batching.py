@@ -34,7 +34,7 @@ def pad(examples: Sequence[Example]) -> Example:
     """Each field gains a leading batch axis."""
     fields = []
     for arrays in zip(*examples, strict=True):
-        shape = (len(arrays), max(map(len, arrays)), *arrays[0].shape[1:])
+        shape = (len(arrays), max(1, *map(len, arrays)), *arrays[0].shape[1:])
         padded = np.zeros(shape, arrays[0].dtype)
         for row, array in zip(padded, arrays, strict=True):
             row[: len(array)] = array
@@ -42,11 +42,10 @@ def pad(examples: Sequence[Example]) -> Example:
     return Example(*fields)
 
 
-def unpack(padded: Example) -> tuple[Batch, Gold, tf.Tensor | None]:
-    characters = tf.convert_to_tensor(padded.characters)
-    lengths = tf.reduce_sum(tf.cast(characters > 0, tf.int32), 1)
-    free = tf.zeros_like(characters)
+def unpack(padded: Example) -> tuple[Batch, Gold]:
+    padded = Example(*map(tf.convert_to_tensor, padded))
+    lengths = tf.reduce_sum(tf.cast(padded.characters > 0, tf.int32), 1)
+    free = tf.zeros_like(padded.characters)
     words, phrases = (tf.unstack(table, axis=2) for table in (padded.words, padded.phrases))
-    gold = Gold(Words(*words), Phrases(*phrases), tf.convert_to_tensor(padded.steps))
-    cached = tf.cast(padded.cached, tf.float32) if padded.cached.shape[2] else None
-    return Batch(characters, lengths, free, free), gold, cached
+    gold = Gold(Words(*words), Phrases(*phrases), padded.steps, padded.cuts, padded.entities)
+    return Batch(padded.characters, lengths, free, free, common=padded.common), gold

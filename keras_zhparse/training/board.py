@@ -2,7 +2,8 @@
 
 import dataclasses
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,23 @@ from tensorboard.plugins import projector
 from tensorboard.plugins.hparams import api as hparams
 
 from keras_zhparse.document import Document
+from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.network import Network
 
 _PROJECTED_STRINGS = 3000
 
 
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except tf.errors.OpError as error:
+        reason = error.message.splitlines()[0].rpartition("}} ")[2]
+        raise ZhparseError(f"cannot write TensorBoard's files: {reason}") from None
+
+
 class Board:
+    @_writing()
     def __init__(self, folder: Path, network: Network) -> None:
         self._folder, self._network = folder, network
         self._writer = tf.summary.create_file_writer(str(folder))
@@ -29,19 +41,23 @@ class Board:
         with self._writer.as_default():
             hparams.hparams({"preset": network.settings.preset, **settings})
 
+    @_writing()
     def scalars(self, group: str, values: Mapping[str, float], step: int) -> None:
         with self._writer.as_default(step):
             for name, value in values.items():
                 tf.summary.scalar(f"{group}/{name}", value)
         self._writer.flush()
 
+    @_writing()
     def samples(self, documents: Sequence[Document], step: int) -> None:
         trees = [sentence.brackets or "" for each in documents for sentence in each.sentences]
         text = "\n".join([*trees, *(each.to_conllu() for each in documents)])
         with self._writer.as_default(step):
             # TensorBoard reads text as Markdown.
             tf.summary.text("dev/parses", f"<pre>{html.escape(text)}</pre>")
+        self._writer.flush()
 
+    @_writing()
     def embeddings(self) -> None:
         strings = self._network.strings[:_PROJECTED_STRINGS]
         vectors = self._network.embedding.table.numpy()[1 : len(strings) + 1]

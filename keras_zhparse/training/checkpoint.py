@@ -24,6 +24,7 @@ class Progress:
     step: int = 0
     best_merit: float = -1.0
     best_epoch: int = 0
+    first_merit: float = -2.0  # of the model that --init names
 
 
 def save_checkpoint(folder: Path, progress: Progress, variables: Sequence[Any]) -> None:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from keras_zhparse.document import Sentence, without_spacing
@@ -18,44 +18,113 @@ _LEAST_UD_SHARE = 0.3
 
 @dataclass(frozen=True)
 class Corpus:
-    train: Sequence[Sentence]
-    dev: Sequence[Sentence]
+    train: Sequence[Sentence] = ()
+    dev: Sequence[Sentence] = ()
     silver: Sequence[Sentence] = ()  # model-labelled
+    common: "Corpus | None" = None  # sentences that are cut into common words
+
+    @property
+    def by_standard(self) -> tuple["Corpus", "Corpus"]:
+        return self, self.common or Corpus()
+
+    @property
+    def taught(self) -> list[Sentence]:
+        return [each for part in self.by_standard for each in (*part.train, *part.silver)]
+
+    def changed(self, change: Callable[[Sequence[Sentence]], Sequence[Sentence]]) -> "Corpus":
+        parts = map(change, (self.train, self.dev, self.silver))
+        return Corpus(*parts, common=self.common and self.common.changed(change))  # type: ignore[misc]
 
 
-def prepare(corpus: Corpus, config: Config) -> tuple[Corpus, Config]:
-    """Give every sentence the trees that the heads need. A second head with nothing to learn
-    from is left out."""
-    corpus = dataclasses.replace(
-        corpus, train=_within_limit(corpus.train), silver=_within_limit(corpus.silver)
-    )
-    if not corpus.train:
+def prepare(corpus: Corpus, config: Config, continued: bool = False) -> tuple[Corpus, Config]:
+    """Give every sentence the trees that the heads need and that it can have. In a new model, a
+    second head with nothing to learn from is left out."""
+    corpus = _without_long_sentences(corpus).changed(_with_entities_joined)
+    if not any(part.train for part in corpus.by_standard):
         raise ZhparseError(f"no training sentence is within {SENTENCE_LIMIT} characters")
-    parts = (corpus.train, corpus.dev, corpus.silver)
-    everything = [sentence for part in parts for sentence in part]
-    has_arcs = all(sentence.words[0].head is not None for sentence in everything)
-    if config.finds_arcs and not has_arcs:
-        raise ZhparseError(f"{config.preset} learns arcs, but some sentences have no HEAD column")
-    unbracketed = [sentence for sentence in everything if sentence.brackets is None]
-    if not config.finds_phrases or not unbracketed:
-        return corpus, config
-    if has_arcs and follows_ud(unbracketed):
-        log.info("Converting %d dependency trees to phrase trees", len(unbracketed))
-        return Corpus(*([s if s.brackets else with_phrases(s) for s in p] for p in parts)), config
-    if not config.finds_arcs:
-        raise ZhparseError(f"{config.preset} needs phrase trees, or UD trees to convert to them")
-    log.info("The treebank has no phrase trees and is not UD, so the model will give none")
-    return corpus, dataclasses.replace(config, spans=None)
+    if config.finds_phrases:
+        corpus = corpus.changed(_with_converted_phrases)
+    if not config.graph:
+        _require_whole_trees(corpus, config)
+    if config.spans and not continued and not any(each.brackets for each in corpus.taught):
+        log.info("The data has no phrase trees and no UD trees, so the model will give no phrases")
+        config = dataclasses.replace(config, spans=None)
+    return corpus, config
 
 
-def _within_limit(sentences: Sequence[Sentence]) -> list[Sentence]:
-    kept = [each for each in sentences if len(without_spacing(each.text)) <= SENTENCE_LIMIT]
-    if skipped := len(sentences) - len(kept):
-        log.warning("Skipping %d sentences of over %d characters", skipped, SENTENCE_LIMIT)
-    return kept
+def has_arcs(sentence: Sentence) -> bool:
+    return all(word.head is not None for word in sentence.words)
 
 
 def follows_ud(sentences: Sequence[Sentence]) -> bool:
     relations = [(word.deprel or "").partition(":")[0] for s in sentences for word in s.words]
     common = sum(relation in _COMMON_UD_RELATIONS for relation in relations)
     return common >= _LEAST_UD_SHARE * len(relations)
+
+
+def _without_long_sentences(corpus: Corpus) -> Corpus:
+    def within_limit(sentences: Sequence[Sentence]) -> list[Sentence]:
+        kept = [each for each in sentences if len(without_spacing(each.text)) <= SENTENCE_LIMIT]
+        if skipped := len(sentences) - len(kept):
+            log.warning("Skipping %d sentences of over %d characters", skipped, SENTENCE_LIMIT)
+        return kept
+
+    common = corpus.common and _without_long_sentences(corpus.common)
+    return Corpus(within_limit(corpus.train), corpus.dev, within_limit(corpus.silver), common)
+
+
+def _with_entities_joined(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """An entity file often annotates a treebank's own sentences. Each is then learnt once."""
+
+    def key(sentence: Sentence) -> tuple[str, ...]:
+        return tuple(word.text for word in sentence.words)
+
+    def only_entities(sentence: Sentence) -> bool:
+        bare = not any(word.upos or word.xpos or word.head for word in sentence.words)
+        return bare and sentence.entities is not None
+
+    def joined(sentence: Sentence) -> Sentence:
+        entities = []
+        for entity in given[key(sentence)].entities or ():
+            words = sentence.words[entity.words[0].id - 1 : entity.words[-1].id]
+            entities.append(entity._replace(start=words[0].start, end=words[-1].end, words=words))
+        return dataclasses.replace(sentence, entities=tuple(entities))
+
+    given = {key(each): each for each in sentences if only_entities(each)}
+    shared = given.keys() & {key(each) for each in sentences if each.entities is None}
+    return [
+        joined(each) if each.entities is None and key(each) in shared else each
+        for each in sentences
+        if not (only_entities(each) and key(each) in shared)
+    ]
+
+
+def _with_converted_phrases(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+    def convertible(sentence: Sentence) -> bool:
+        return (
+            not sentence.brackets
+            and all(word.deprel for word in sentence.words)
+            and has_arcs(sentence)
+        )
+
+    trees = list(filter(convertible, sentences))
+    if not trees or not follows_ud(trees):
+        return sentences
+    log.info("Converting %d dependency trees to phrase trees", len(trees))
+    return [with_phrases(each) if convertible(each) else each for each in sentences]
+
+
+def _require_whole_trees(corpus: Corpus, config: Config) -> None:
+    sentences, remedy = corpus.taught, "Only the joint presets learn from partial annotation."
+    if config.finds_arcs and not all(map(has_arcs, sentences)):
+        raise ZhparseError(
+            f"{config.preset} learns arcs, but some sentences have no HEAD column. {remedy}"
+        )
+    if not config.finds_arcs and not all(each.brackets for each in sentences):
+        raise ZhparseError(
+            f"{config.preset} needs phrase trees, or UD trees to convert to them. {remedy}"
+        )
+    if all(part.train or part.silver for part in corpus.by_standard):
+        raise ZhparseError(f"{config.preset} learns one word standard; the joint presets learn two")
+    if any(each.entities for each in sentences):
+        log.warning("%s learns no entities; the joint presets do", config.preset)

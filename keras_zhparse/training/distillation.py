@@ -19,11 +19,15 @@ log = logging.getLogger(__name__)
 _SHARD_LINES = 500
 
 
+def fingerprint(files: Iterable[Path]) -> str:
+    return "".join(hashlib.sha256(path.read_bytes()).hexdigest() for path in files)
+
+
 def label_text(
-    teacher: BaseParser, weights: Path, lines: Iterable[str], out: Path, one_sentence: bool
+    teacher: BaseParser, run: str, lines: Iterable[str], out: Path, one_sentence: bool
 ) -> None:
-    with weights.open("rb") as stream:
-        run = hashlib.file_digest(stream, "sha256").hexdigest() + str(one_sentence)
+    """`run` stands for the teacher and its options."""
+    run += str(one_sentence)
     out.mkdir(parents=True, exist_ok=True)
     shards = dict(_missing_shards((line for line in lines if line.strip()), out, run))
     # One stream for all shards keeps several batches in flight.
@@ -35,6 +39,7 @@ def label_text(
 
 def _missing_shards(lines: Iterator[str], out: Path, run: str) -> Iterator[tuple[str, list[str]]]:
     """A shard's name holds a digest of its teacher and text, so stale ones are noticed."""
+    number = -1
     for number, shard in enumerate(iter(lambda: list(islice(lines, _SHARD_LINES)), [])):
         digest = hashlib.sha256("\n".join([run, *shard]).encode()).hexdigest()[:12]
         existing = next(out.glob(f"{number:05d}-*"), None)
@@ -42,11 +47,14 @@ def _missing_shards(lines: Iterator[str], out: Path, run: str) -> Iterator[tuple
             yield f"{number:05d}-{digest}", shard
         elif digest not in existing.name:
             raise ZhparseError(f"{existing} is from another text or model; use a new --out")
+    for path in sorted(out.glob("[0-9]*-*")):
+        if (place := path.name.partition("-")[0]).isdecimal() and int(place) > number:
+            raise ZhparseError(f"{path} is from a longer text; remove it, or use a new --out")
 
 
 def _write_shard(documents: list[Document], stem: Path) -> None:
     sentences = [sentence for document in documents for sentence in document.sentences]
-    if all(sentence.words[0].head is not None for sentence in sentences):
+    if all(each.words[0].head is not None or not each.brackets for each in sentences):
         # A student converts UD trees to phrases itself; other trees must bring theirs.
         with_trees = not follows_ud(sentences)
         suffix, parts = ".conllu", [to_conllu(each, 1, with_trees) for each in documents]

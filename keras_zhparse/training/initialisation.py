@@ -8,25 +8,32 @@ import numpy as np
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.config import Config
 from keras_zhparse.models.embedding import INITIAL_SCALE
+from keras_zhparse.models.joint.bert_files import read_bert
 from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.network import Network
+from keras_zhparse.training.carrying import carry_weights
 
 
 def new_network(
-    config: Config, labels: Labels, strings: Sequence[str], vectors: Mapping[str, np.ndarray]
+    config: Config,
+    labels: Labels,
+    strings: Sequence[str],
+    vectors: Mapping[str, np.ndarray],
+    word_lists: Sequence[Sequence[str]] = (),
 ) -> Network:
     if vectors:
         size = len(next(iter(vectors.values())))
         embedding = dataclasses.replace(config.embedding, size=size)
         config = dataclasses.replace(config, embedding=embedding)
-    shape = pretrained = None
-    if config.bert:
-        from keras_zhparse.models.joint.bert import fetch_pretrained
+    shape = files = None
+    if bert := config.bert:
+        from keras_zhparse.models.joint.bert import BertShape
 
-        shape, pretrained = fetch_pretrained(config.bert)
-    network = Network(config, labels, strings, shape)
-    if pretrained is not None:
-        network.encoder.take_weights(pretrained)
+        files = read_bert(bert.source, bert.frozen_layers + bert.tuned_layers)
+        shape = BertShape.of(files)
+    network = Network(config, labels, strings, shape, word_lists)
+    if files is not None:
+        network.encoder.take_weights(files)
     _seed_embeddings(network, vectors, first_new=0)
     if config.ngrams and config.ngrams.mark_words and not vectors:
         _mark_words(network)
@@ -34,26 +41,33 @@ def new_network(
 
 
 def continued_network(
-    config: Config, labels: Labels, strings: Sequence[str], parent: Network
+    config: Config,
+    labels: Labels,
+    strings: Sequence[str],
+    parent: Network,
+    word_lists: Sequence[Sequence[str]] = (),
 ) -> Network:
-    """New strings and labels go after the parent's, so its weights are a corner of the new ones."""
-    strings = list(dict.fromkeys([*parent.strings, *strings]))
-    network = Network(config, labels, strings, parent.bert_shape)
-    parts = [(network.embedding, parent.embedding), (network.encoder, parent.encoder)]
-    parts += zip(network.heads, parent.heads, strict=False)
+    """Until it is trained, it gives the parent's results."""
+    inherited = parent.strings
+    if word_lists:  # their words displace the parent's strings that nothing vouches for
+        wanted = set(strings).union(*word_lists)
+        inherited = [each for each in inherited if len(each) == 1 or each in wanted]
+    strings = list(dict.fromkeys([*inherited, *strings]))
+    network = Network(config, labels, strings, parent.bert_shape, word_lists or parent.word_lists)
+    network.calibration = parent.calibration
+    parts = [(network.encoder, parent.encoder), *zip(network.heads, parent.heads, strict=False)]
+    if any(type(new) is not type(old) for new, old in parts) or (
+        config.embedding.size != parent.settings.embedding.size
+    ):
+        raise ZhparseError("with --init, --config cannot change the model's parts")
     for new, old in parts:
-        if type(new) is not type(old) or (new and len(new.weights) != len(old.weights)):
-            raise ZhparseError("with --init, --config cannot change the model's parts")
-        if new is not None:
-            new.set_weights(list(map(_overlaid, new.get_weights(), old.get_weights())))
-    _seed_embeddings(network, {}, first_new=len(parent.strings))
+        carry_weights(new, old)
+    rows = {string: row for row, string in enumerate(parent.strings, 1)}
+    sources = [0, *(rows.get(string, 0) for string in strings)]
+    network.embedding.table.assign(parent.embedding.table.numpy()[sources])
+    if not config.graph:  # the others read an unknown string as the mean of its characters
+        _seed_embeddings(network, {}, first_new=len(inherited))
     return network
-
-
-def _overlaid(new: np.ndarray, old: np.ndarray) -> np.ndarray:
-    corner = tuple(slice(min(sizes)) for sizes in zip(new.shape, old.shape, strict=True))
-    new[corner] = old[corner]
-    return new
 
 
 def _seed_embeddings(network: Network, vectors: Mapping[str, np.ndarray], first_new: int) -> None:

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,18 +12,15 @@ import numpy as np
 import tensorflow as tf
 from tqdm import tqdm
 
-from keras_zhparse.document import Sentence
-from keras_zhparse.errors import ZhparseError
-from keras_zhparse.evaluation import score
+from keras_zhparse.errors import ZhparseError, ZhparseWarning
 from keras_zhparse.models.network import Network
 from keras_zhparse.models.storage import save_network
-from keras_zhparse.parsing.local import Parser
 from keras_zhparse.training.batching import plan_batches
 from keras_zhparse.training.board import Board
 from keras_zhparse.training.checkpoint import Progress, restore_checkpoint, save_checkpoint
 from keras_zhparse.training.distribution import agreed, is_chief
 from keras_zhparse.training.examples import Example
-from keras_zhparse.training.frozen import frozen_outputs
+from keras_zhparse.training.judging import Judge, Verdict
 from keras_zhparse.training.stepper import Stepper
 
 log = logging.getLogger(__name__)
@@ -37,27 +35,28 @@ class Loop:
         self,
         network: Network,
         strategy: tf.distribute.Strategy,
-        examples: Sequence[Example],
-        dev: Sequence[Sentence],
+        examples: Sequence[tuple[Example, ...]],
+        judge: Judge,
         out: Path,
         seed: int,
     ) -> None:
+        """Each of `examples` is one sentence's forms, of which an epoch sees one."""
         self._network, self._strategy, self._examples = network, strategy, examples
-        self._dev, self._out, self._seed = dev, out, seed
+        self._judge, self._out, self._seed = judge, out, seed
         self._config = network.settings.training
-        self._stepper = Stepper(network, strategy, examples[0])
-        self._dev_texts = [sentence.text for sentence in dev]
-        bert = network.settings.bert
-        cached = tf.Variable(frozen_outputs(network, self._dev_texts)) if bert else None
-        self._parser = Parser(network, cached=cached)
-        self._board: Board | None = None  # only the chief has one, and only the chief writes
+        self._stepper = Stepper(network, strategy, examples[0][0])
+        self._is_chief = is_chief(strategy)  # the one worker that writes
 
-    def fit(self, fingerprint: str, epochs: int | None, resume: bool) -> None:
+    def fit(self, fingerprint: str, epochs: int | None, resume: bool, continued: bool) -> None:
         progress = Progress(fingerprint)
         if resume:
             progress = restore_checkpoint(self._out, fingerprint, self._stepper.state)
             log.info("Resuming after epoch %d, batch %d", progress.epoch, progress.batch)
-        if is_chief(self._strategy):
+        elif continued:
+            verdict = self._judge.judge()
+            progress.first_merit = verdict.merit
+            log.info("Before training: dev %s", _figures(verdict))
+        if self._is_chief:
             self._board = Board(self._out / "tensorboard", self._network)
         self._checkpoint(progress)
         last_epoch = epochs or self._config.max_epochs
@@ -66,15 +65,26 @@ class Loop:
             summary = self._run_epoch(progress, last_epoch)
             progress.epoch, progress.batch = progress.epoch + 1, 0
             with self._stepper.averaged_weights():
-                scores = self._judge(progress)
+                verdict = self._judge.judge()
+                self._keep_if_best(verdict, progress)
             self._checkpoint(progress)
-            figures = " ".join(f"{name} {value:.2f}" for name, value in scores.items())
-            log.info("Epoch %d/%d: %s; dev %s", progress.epoch, last_epoch, summary, figures)
+            log.info(
+                "Epoch %d/%d: %s; dev %s", progress.epoch, last_epoch, summary, _figures(verdict)
+            )
         log.info("The best model, from epoch %d, is in %s", progress.best_epoch, self._out)
+        if progress.best_merit <= progress.first_merit:
+            warnings.warn(
+                "training never beat the model that it started from on dev; that may be the better",
+                ZhparseWarning,
+                stacklevel=2,
+            )
 
     def _run_epoch(self, progress: Progress, last_epoch: int) -> str:
         random = np.random.default_rng([self._seed, progress.epoch])
-        batches = plan_batches(self._examples, self._config.batch_characters, random)
+        seen = [
+            forms[(at + progress.epoch) % len(forms)] for at, forms in enumerate(self._examples)
+        ]
+        batches = plan_batches(seen, self._config.batch_characters, random)
         # One scale for all batches gives each sentence the same weight, whatever its company.
         scale = len(batches) / len(self._examples)
         losses: Counter[str] = Counter()
@@ -94,7 +104,7 @@ class Loop:
                 self._checkpoint(progress)
                 saved = time.monotonic()
         speed = characters / (time.monotonic() - started)
-        if self._board:
+        if self._is_chief:
             by_character = {name: loss / characters for name, loss in losses.items()}
             self._board.scalars("loss", by_character, progress.step)
             pace = {"characters_per_second": speed, "learning_rate": rate}
@@ -112,23 +122,23 @@ class Loop:
             reach = min(self._config.average_epochs * batches, progress.step / 4)
             self._stepper.average(min(_AVERAGE_EVERY / reach, 1.0))
 
-    def _judge(self, progress: Progress) -> dict[str, float]:
-        """Score on dev, and keep the model if it is the best so far."""
-        documents = self._parser._parse_batch(self._dev_texts, "sentence")
-        scores = score(self._dev, [sentence for each in documents for sentence in each.sentences])
-        arcs = scores.get("las", scores.get("uas", 0.0))
-        merit = agreed(self._strategy, scores["words"] + 2 * arcs + scores.get("brackets", 0.0))
+    def _keep_if_best(self, verdict: Verdict, progress: Progress) -> None:
+        merit = agreed(self._strategy, verdict.merit)
         improved = merit > progress.best_merit
         if improved:
             progress.best_merit, progress.best_epoch = merit, progress.epoch
-        if self._board:
-            self._board.scalars("dev", scores, progress.step)
-            self._board.samples(documents[:_SAMPLE_PARSES], progress.step)
+        if self._is_chief:
+            self._board.scalars("dev", verdict.scores, progress.step)
+            self._board.samples(verdict.documents[:_SAMPLE_PARSES], progress.step)
             if improved:
-                save_network(self._network, self._out, scores)
+                self._network.calibration = verdict.calibration
+                save_network(self._network, self._out, verdict.scores)
                 self._board.embeddings()
-        return scores
 
     def _checkpoint(self, progress: Progress) -> None:
-        if self._board:
+        if self._is_chief:
             save_checkpoint(self._out, progress, self._stepper.state)
+
+
+def _figures(verdict: Verdict) -> str:
+    return " ".join(f"{name} {value:.2f}" for name, value in verdict.scores.items())

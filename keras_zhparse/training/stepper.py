@@ -19,11 +19,7 @@ class Stepper:
     def __init__(self, network: Network, strategy: tf.distribute.Strategy, sample: Example) -> None:
         self._network, self._strategy = network, strategy
         self._variables = [variable.value for variable in network.trainable_variables]
-        bert = network.settings.bert
-        tuned = {id(v) for v in network.encoder.backbone.trainable_variables} if bert else set()
-        shares = [
-            bert.tuned_rate if bert and id(v) in tuned else 1.0 for v in network.trainable_variables
-        ]
+        shares = _rate_shares(network)
         with strategy.scope():
             self._optimizer = Optimizer(network.settings.training, self._variables, shares)
         averages = network.settings.training.average_epochs > 0
@@ -63,9 +59,9 @@ class Stepper:
             rows += tf.cast(context.replica_id_in_sync_group, tf.int32)
             counted = tf.cast(rows < size, tf.float32)
             padded = Example(*(tf.gather(field, tf.minimum(rows, size - 1)) for field in padded))
-        batch, gold, cached = unpack(padded)
+        batch, gold = unpack(padded)
         with tf.GradientTape() as tape:
-            by_sentence = self._network.sentence_losses(batch, gold, cached=cached)
+            by_sentence = self._network.sentence_losses(batch, gold)
             losses = {name: tf.reduce_sum(loss * counted) for name, loss in by_sentence.items()}
             total = scale * tf.add_n(list(losses.values()))
         gradients = tape.gradient(total, self._variables, unconnected_gradients="zero")
@@ -90,3 +86,10 @@ class Stepper:
         finally:
             for original, (_, variable) in zip(originals, pairs, strict=True):
                 variable.assign(original)
+
+
+def _rate_shares(network: Network) -> list[float]:
+    shares = {id(network.embedding.table): network.settings.training.embedding_rate}
+    if bert := network.settings.bert:
+        shares |= {id(each): bert.tuned_rate for each in network.encoder.backbone.weights}
+    return [shares.get(id(each), 1.0) for each in network.trainable_variables]

@@ -16,7 +16,10 @@ def test_a_model_of_every_released_format_parses_as_it_did(folder):
     """These folders are never rewritten: a new format version adds its own."""
     expected = json.loads((folder / "expected.json").read_bytes())
     documents = keras_zhparse.load(folder).parse_many(each["text"] for each in expected)
-    assert [each.to_dict() for each in documents] == expected
+    found = [each.to_dict() for each in documents]
+    for sentence in (sentence for each in expected for sentence in each["sentences"]):
+        sentence.setdefault("entities", None)  # a key that format 1's release lacked
+    assert found == expected
 
 
 def test_the_current_format_has_its_models():

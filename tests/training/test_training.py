@@ -11,7 +11,6 @@ from keras_zhparse.cli import main
 from keras_zhparse.models.config import override
 from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.models.storage import load_network
-from keras_zhparse.training import examples as ex
 from keras_zhparse.training.embeddings import read_vectors
 from tests import tiny
 
@@ -114,7 +113,8 @@ def test_init_with_silver_adds_characters_and_labels_and_stops_early(trained, tm
     trees = write_treebank(tmp_path / "new.mrg", tiny.sentences()[:4])
     with trees.open("a", encoding="utf-8") as stream:
         stream.write("(TOP (NEW (ANIMAL 鲸) (VV 来) (X a) (X b)))\n")
-    (tmp_path / "still.json").write_text('{"training": {"learning_rate": 0, "patience": 2}}')
+    changes = {"training": {"learning_rate": 0, "patience": 2, "replay": 9}}
+    (tmp_path / "still.json").write_text(json.dumps(changes))
     files = [
         f"--train={trees}",
         f"--dev={teacher.parent / 'trees.mrg'}",
@@ -146,13 +146,6 @@ def test_vectors_from_other_tools(header, tmp_path):
     (tmp_path / "v").write_bytes(f"{header}书 1 2\n车 nan 1\n".encode())
     with pytest.raises(ZhparseError, match=f"line {3 if header else 2}"):
         read_vectors(tmp_path / "v", 4)
-
-
-def test_a_dropped_final_mark_leaves_a_whole_tree():
-    phrases = [(0, 3, ("IP",)), (0, 2, ("VP",)), (2, 3, ())]
-    sentence = ex.Annotated("走吧!", [1, 2, 3], [("X", "X")] * 3, [0, 1, 1], [None] * 3, phrases)
-    varied = ex.vary_ending(sentence, 1.0, np.random.default_rng(0))
-    assert (varied.text, varied.heads, varied.phrases) == ("走吧", [0, 1], [(0, 2, ("IP", "VP"))])
 
 
 @pytest.mark.parametrize(

@@ -1,34 +1,28 @@
-"""A pretrained BERT, read one token to a character, whose lower layers never change."""
+"""A pretrained BERT that is stored with the model. Its upper layers may be tuned in full."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import keras
-import numpy as np
 import tensorflow as tf
 
-from keras_zhparse.errors import ZhparseError
-from keras_zhparse.files import read_lines
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import BertConfig
-from keras_zhparse.models.contracts import Batch
+from keras_zhparse.models.contracts import Batch, Features
 from keras_zhparse.models.embedding import Substrings
+from keras_zhparse.models.joint.bert_files import BertFiles, needing_the_extra
+from keras_zhparse.models.joint.bert_tokens import BertTokens
 from keras_zhparse.models.tensors import time_dropout
-from keras_zhparse.text.lexicon import Lexicon
-from keras_zhparse.text.limits import SENTENCE_LIMIT
 
-try:
+with needing_the_extra():
     import keras_hub
-except ImportError as error:
-    raise ZhparseError(
-        f'BERT models need the bert extra: pip install ".[bert]" ({error})'
-    ) from None
 
-# Folding leaves these marks in forms that BERT seldom or never saw in Chinese text.
-_FAMILIAR_FORMS = dict(zip(",:;!?()“”‘’—…", "，：；！？（）「」『』－⋯", strict=True))
-_MARKERS = ("[UNK]", "[CLS]", "[SEP]")
-_SIZES = ("vocabulary_size", "num_heads", "hidden_dim", "intermediate_dim", "max_sequence_length")
+_EMBEDDINGS = [
+    f"embeddings.{name}_embeddings.weight" for name in ("word", "position", "token_type")
+]
+# In the order of a KerasHub layer's weights.
+_SUBLAYERS = [f"attention.self.{name}" for name in ("query", "key", "value")]
+_SUBLAYERS += ["attention.output.dense", "attention.output.LayerNorm", "output.LayerNorm"]
+_SUBLAYERS += ["intermediate.dense", "output.dense"]
 
 
 @dataclass(frozen=True)
@@ -38,31 +32,18 @@ class BertShape:
     sizes: dict[str, int]
     tokens: list[str]
 
-
-def fetch_pretrained(config: BertConfig) -> tuple[BertShape, Any]:
-    """The shape and the KerasHub backbone of a BERT in Hugging Face's format."""
-    import huggingface_hub
-
-    try:
-        folder = Path(config.source)
-        if not folder.is_dir():
-            wanted = ["config.json", "vocab.txt", "model.safetensors"]
-            folder = Path(huggingface_hub.snapshot_download(config.source, allow_patterns=wanted))
-        backbone = keras_hub.models.BertBackbone.from_preset(str(folder))
-    except Exception as error:  # the hub's client and KerasHub share no narrower class
-        raise ZhparseError(
-            f"cannot load the BERT {config.source}: {error}\n"
-            "Give --bert a folder with config.json, vocab.txt and model.safetensors."
-        ) from None
-    if backbone.num_layers < config.frozen_layers + config.tuned_layers:
-        raise ZhparseError(
-            f"{config.source} has {backbone.num_layers} layers; "
-            "lower bert.frozen_layers or bert.tuned_layers with --config"
-        )
-    if backbone.max_sequence_length < SENTENCE_LIMIT + 2:
-        raise ZhparseError(f"{config.source} must have {SENTENCE_LIMIT + 2} positions or more")
-    sizes = {name: getattr(backbone, name) for name in (*_SIZES, "num_segments")}
-    return BertShape(sizes, list(read_lines(folder / "vocab.txt"))), backbone
+    @classmethod
+    def of(cls, files: BertFiles) -> "BertShape":
+        words, positions, segments = (files.weights[name] for name in _EMBEDDINGS)
+        sizes = {
+            "vocabulary_size": len(words),
+            "num_heads": files.heads,
+            "hidden_dim": words.shape[1],
+            "intermediate_dim": len(files.weights["encoder.layer.0.intermediate.dense.bias"]),
+            "max_sequence_length": len(positions),
+            "num_segments": len(segments),
+        }
+        return cls(sizes, files.tokens)
 
 
 class BertEncoder(keras.layers.Layer):
@@ -76,41 +57,29 @@ class BertEncoder(keras.layers.Layer):
         tuned = self.backbone.transformer_layers[config.frozen_layers :]
         for layer in self.backbone.layers:
             layer.trainable = layer in tuned
-        self.cached_width = 2 * shape.sizes["hidden_dim"]
-        self.project = Affine(self.cached_width, config.width)
+        self.frozen_width = 2 * shape.sizes["hidden_dim"]
+        self.project = Affine(self.frozen_width, config.width)
         self.dropout = time_dropout(config.dropout)
-        self._index_tokens(shape.tokens)
+        self._tokens = BertTokens(shape.tokens)
+        self.recall = None  # the trainer's quicker stand-in for `frozen`
         self.built = True
 
-    def _index_tokens(self, tokens: list[str]) -> None:
-        ids = {token: number for number, token in enumerate(tokens)}
-        unknown, self._first_marker, self._last_marker = (ids[marker] for marker in _MARKERS)
-        alone = {token: number for token, number in ids.items() if len(token) == 1}
-        alone |= {mark: ids[form] for mark, form in _FAMILIAR_FORMS.items() if form in ids}
-        self._characters = Lexicon(list(alone))
-        self._alone = np.array([unknown, *alone.values()], np.int32)
-        self._continuing = np.array(
-            [unknown, *(ids.get(f"##{token}", number) for token, number in alone.items())], np.int32
-        )
-        self._alphanumeric = np.array([False, *(t.isascii() and t.isalnum() for t in alone)])
-
-    def take_weights(self, pretrained: Any) -> None:
-        for layer in self.backbone.layers:
-            if layer.weights:
-                layer.set_weights(pretrained.get_layer(layer.name).get_weights())
+    def take_weights(self, files: BertFiles) -> None:
+        bert, weights = self.backbone, files.weights
+        tables = (bert.token_embedding, bert.position_embedding, bert.segment_embedding)
+        for table, name in zip(tables, _EMBEDDINGS, strict=True):
+            table.set_weights([weights[name]])
+        norm = [weights[f"embeddings.LayerNorm.{part}"] for part in ("weight", "bias")]
+        bert.embeddings_layer_norm.set_weights(norm)
+        for number, layer in enumerate(bert.transformer_layers):
+            names = [f"{name}.{part}" for name in _SUBLAYERS for part in ("weight", "bias")]
+            for own, name in zip(layer.weights, names, strict=True):
+                own.assign(weights[f"encoder.layer.{number}.{name}"].T.reshape(own.shape))
 
     def frozen(self, characters: tf.Tensor) -> tf.Tensor:
-        """[B, n] -> [B, n, cached_width]: the mean of the top frozen layer and those two and
+        """[B, n] -> [B, n, frozen_width]: the mean of the top frozen layer and those two and
         four under it, beside the top one alone. Training computes this once for each sentence."""
-        known = self._characters.substring_ids(characters)[:, :, 0]
-        alphanumeric = tf.gather(self._alphanumeric, known)
-        continues = alphanumeric & tf.pad(alphanumeric, [[0, 0], [1, 0]])[:, :-1]
-        ids = tf.where(continues, tf.gather(self._continuing, known), tf.gather(self._alone, known))
-        ids = tf.pad(ids, [[0, 0], [1, 1]], constant_values=self._first_marker)
-        mask = tf.pad(characters > 0, [[0, 0], [2, 0]], constant_values=True)
-        is_last = mask & ~tf.pad(mask, [[0, 0], [0, 1]])[:, 1:]
-        ids = tf.where(is_last, self._last_marker, ids)
-
+        ids, mask = self._tokens.ids_and_mask(characters)
         bert = self.backbone
         states = bert.token_embedding(ids)
         states += bert.position_embedding(states) + bert.segment_embedding(tf.zeros_like(ids))
@@ -120,12 +89,11 @@ class BertEncoder(keras.layers.Layer):
         mixed = outputs[:0:-2][:3]
         return tf.concat([tf.add_n(mixed) / len(mixed), outputs[-1]], -1)[:, 1:-1]
 
-    def encode(
-        self, batch: Batch, substrings: Substrings, training: bool, cached: tf.Tensor | None = None
-    ) -> tf.Tensor:
-        frozen = self.frozen(batch.characters) if cached is None else cached
+    def encode(self, batch: Batch, substrings: Substrings, training: bool) -> Features:
+        frozen = (self.recall or self.frozen)(batch.characters)
         mixed, top = tf.split(frozen, 2, axis=-1)
         for layer in self.backbone.transformer_layers[self.frozen_layers :]:
             top = layer(top, padding_mask=batch.mask, training=training)
         vectors = self.project(self.dropout(tf.concat([mixed, top], -1), training=training))
-        return self.dropout(tf.nn.relu(vectors), training=training)
+        vectors = self.dropout(tf.nn.relu(vectors), training=training)
+        return Features(vectors, substrings, vectors)

@@ -7,8 +7,9 @@ import tensorflow as tf
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import ConvolutionConfig, EmbeddingConfig
-from keras_zhparse.models.contracts import Batch
+from keras_zhparse.models.contracts import Batch, Features
 from keras_zhparse.models.embedding import Substrings
+from keras_zhparse.models.joint.matches import WordListMatches, ending_here
 from keras_zhparse.models.tensors import time_dropout, windows
 
 
@@ -16,39 +17,51 @@ class ConvolutionEncoder(keras.layers.Layer):
     """Residual dilated convolutions over each character and the strings that start or end at it."""
 
     def __init__(
-        self, config: ConvolutionConfig, embedding: EmbeddingConfig, strings: Sequence[str]
+        self,
+        config: ConvolutionConfig,
+        embedding: EmbeddingConfig,
+        strings: Sequence[str],
+        lists: int,
     ) -> None:
         super().__init__()
         self.width = width = config.width
         self.dilations = config.dilations
+        self.cut_depth = config.cut_depth
         # Characters get a second, wider table: they are few, and carry most of the signal.
         is_character = np.array([False, *(len(string) == 1 for string in strings)])
         self._character_rows = np.where(is_character, np.cumsum(is_character), 0).astype(np.int32)
         self.character_table = self.add_weight((int(is_character.sum()) + 1, width), "zeros")
         self.project = Affine((2 * min(embedding.longest, 3) - 1) * embedding.size, width)
+        self.matches = WordListMatches(lists, embedding.longest, width) if lists else None
         self.windows = [Affine(3 * width, width) for _ in config.dilations]
         self.lstms = [BiLSTM(width, width // 2) for _ in range(config.lstm_layers)]
         self.dropout = time_dropout(config.dropout)
         self.built = True
 
-    def encode(self, batch: Batch, substrings: Substrings, training: bool) -> tf.Tensor:
+    def encode(self, batch: Batch, substrings: Substrings, training: bool) -> Features:
         rows = tf.gather(self._character_rows, substrings.ids[:, :, 0])
         vectors = self.dropout(tf.gather(self.character_table.value, rows), training=training)
         vectors += self.project(self.dropout(self._strings(substrings), training=training))
-        for dilation, window in zip(self.dilations, self.windows, strict=True):
+        if self.matches:
+            vectors += self.matches.encode(substrings)
+        scale, shallow = (1 + len(self.windows)) ** -0.5, None
+        for depth, (dilation, window) in enumerate(
+            zip(self.dilations, self.windows, strict=True), 1
+        ):
             inputs = self.dropout(vectors, training=training)
             vectors += tf.nn.relu(window(windows(inputs, batch.lengths, [-dilation, 0, dilation])))
-        vectors *= (1 + len(self.windows)) ** -0.5
+            if depth == self.cut_depth:
+                shallow = self.dropout(vectors * scale, training=training)
+        vectors *= scale
         for lstm in self.lstms:
             vectors += lstm(self.dropout(vectors, training=training), batch.lengths)
-        return self.dropout(vectors, training=training)
+        vectors = self.dropout(vectors, training=training)
+        return Features(vectors, substrings, vectors if shallow is None else shallow)
 
     def _strings(self, substrings: Substrings) -> tf.Tensor:
         """The character, the pairs on either side, and the longer strings on either side."""
         starting = tf.unstack(substrings.ids, axis=2)[1:]
-        ending = [
-            tf.pad(ids, [[0, 0], [steps, 0]])[:, :-steps] for steps, ids in enumerate(starting, 1)
-        ]
+        ending = ending_here(starting)
         parts = [substrings.characters]
         for group in (starting[:1], ending[:1], starting[1:], ending[1:]):
             if group:

@@ -6,15 +6,17 @@ import tensorflow_text
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import GraphConfig
-from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, Words
+from keras_zhparse.models.contracts import UNLABELLED, Analysis, Batch, Features, Gold, Head, Words
+from keras_zhparse.models.joint.entities import EntityTagger
 from keras_zhparse.models.labels import Labels
+from keras_zhparse.models.request import DEPENDENCIES, ENTITIES, WORDS, Request
 from keras_zhparse.models.tensors import (
     IMPOSSIBLE,
     best,
-    best_tags,
     cross_entropy,
     pick,
     starts_of,
+    tag_penalties,
     time_dropout,
     word_ends,
 )
@@ -32,6 +34,7 @@ class GraphHead(Head):
         self.word_width = word_width = 2 * config.units
         self.gap_sides = Affine(width, 2 * _GAP_UNITS)
         self.cut_output = Affine(_GAP_UNITS, 1)
+        self.common_output = Affine(_GAP_UNITS, 1, "zeros") if len(labels.standards) > 1 else None
         self.word_input = Affine(2 * width + word_size, config.units)
         self.lstms = [
             BiLSTM(word_width if layer else config.units, config.units)
@@ -45,50 +48,89 @@ class GraphHead(Head):
         self.root_output = Affine(config.arc_size, 1)
         self.relation_hidden = Affine(2 * word_width, config.label_size)
         self.relation_output = Affine(config.label_size, max(len(labels.relations), 1))
+        self.entities = None
+        if labels.entities:
+            self.entities = EntityTagger(word_width + config.units, len(labels.entities))
         self.dropout = time_dropout(config.dropout)
         self.built = True
 
     def loss(
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
     ) -> tuple[dict[str, tf.Tensor], Analysis]:
-        words = gold.words
-        cuts = tf.reduce_max(tf.one_hot(words.ends - 1, tf.shape(batch.characters)[1]), 1)
-        cut_losses = tf.nn.sigmoid_cross_entropy_with_logits(cuts, self._cut_logits(features))
-        inner_gaps = tf.sequence_mask(batch.lengths - 1, tf.shape(cuts)[1], tf.float32)
-        vectors, tag_logits = self._read_words(features, words.ends, training)
-        own = tf.range(tf.shape(words.heads)[1])[None]
-        columns = tf.where(tf.equal(words.heads, 0), own, words.heads - 1)
-        arc_logits = self._arc_logits(vectors, words.mask, training)
-        relation_logits = self._relation_logits(vectors, tf.maximum(columns, 0))
+        cut_logits = self.cut_logits(features)
+        cuts = tf.cast(gold.cuts, tf.float32)
+        inner_gaps = tf.sequence_mask(batch.lengths - 1, tf.shape(cuts)[1])[:, :, None]
+        counted = tf.cast(inner_gaps & (gold.cuts >= 0), tf.float32)
+        counted /= tf.maximum(tf.reduce_sum(counted, 2, keepdims=True), 1)
+        cut_losses = tf.nn.sigmoid_cross_entropy_with_logits(cuts, cut_logits) * counted
+        # Where a sentence gives no words, its entities lie over the model's own.
+        given, guessed = _of_standard(gold.cuts, batch), _of_standard(cut_logits, batch) > 0
+        ends = word_ends(batch.mask & tf.where(given < 0, guessed, given > 0))
+        size = tf.shape(ends)[1]
+
+        def widened(column: tf.Tensor) -> tf.Tensor:
+            column = tf.where(gold.words.mask, column, UNLABELLED)
+            return tf.pad(column, [[0, 0], [0, size]], constant_values=UNLABELLED)[:, :size]
+
+        words = Words(ends, *map(widened, gold.words[1:]))
+        vectors, local = self.word_vectors(features, ends, training)
+        columns = tf.where(tf.equal(words.heads, 0), tf.range(size)[None], words.heads - 1)
+        arc_logits = self.arc_logits(vectors, words.mask, training)
+        relation_logits = self.relation_logits(vectors, tf.maximum(columns, 0))
         losses = {
-            "words": _CUT_WEIGHT * tf.reduce_sum(cut_losses * inner_gaps, 1),
-            "tags": cross_entropy(tag_logits, words.tags, words.mask),
+            "words": _CUT_WEIGHT * tf.reduce_sum(cut_losses, [1, 2]),
+            "tags": self._tag_loss(self.tag_logits(vectors, local), words.tags),
             "arcs": cross_entropy(arc_logits, columns, words.mask),
             "relations": cross_entropy(relation_logits, words.relations, words.mask),
         }
+        if self.entities:
+            tags = pick(gold.entities, words.starts)
+            losses["entities"] = self.entities.loss(vectors, local, tags, words.mask)
         return losses, Analysis(words, word_vectors=vectors)
 
-    def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
-        chosen = tf.equal(batch.gaps, FREE) & (self._cut_logits(features) > 0)
-        ends = word_ends(batch.mask & (chosen | tf.equal(batch.gaps, CUT)))
-        vectors, tag_logits = self._read_words(features, ends, training=False)
-        tags = best_tags(tag_logits, pick(batch.tag_names, starts_of(ends)), self.labels)
-        counts = tf.reduce_sum(tf.cast(ends > 0, tf.int32), 1)
-        arcs = tf.nn.log_softmax(self._arc_logits(vectors, ends > 0, training=False))
-        columns = tf.maximum(tensorflow_text.max_spanning_tree(counts, arcs)[1], 0)
-        columns = tf.reshape(columns, tf.shape(ends))
-        heads = tf.where(tf.equal(columns, tf.range(tf.shape(ends)[1])), 0, columns + 1)
-        relations = best(self._relation_logits(vectors, columns))
-        return Analysis(Words(ends, tags, heads, relations), word_vectors=vectors)
+    def answer(self, features: Features, batch: Batch, request: Request) -> Analysis:
+        cut_logits = _of_standard(self.cut_logits(features), batch)
+        free = tf.equal(batch.gaps, FREE)
+        is_last = batch.mask & ((free & (cut_logits > 0)) | tf.equal(batch.gaps, CUT))
+        ends = word_ends(is_last)
+        tags = heads = relations = tf.fill(tf.shape(ends), UNLABELLED)
+        vectors = entities = None
+        chances = [_word_chances(cut_logits, free, is_last, ends)] * 3 if request.confidence else []
+        if set(request.tasks) != {WORDS}:
+            vectors, local = self.word_vectors(features, ends, training=False)
+        if request.tags:
+            logits = self.tag_logits(vectors, local)
+            logits += tag_penalties(pick(batch.tag_names, starts_of(ends)), self.labels)
+            tags = best(logits)
+            if chances:
+                chances[1] = tf.reduce_max(tf.nn.softmax(logits), -1)
+        if DEPENDENCIES in request.tasks:
+            counts = tf.reduce_sum(tf.cast(ends > 0, tf.int32), 1)
+            arcs = tf.nn.log_softmax(self.arc_logits(vectors, ends > 0, training=False))
+            columns = tf.maximum(tensorflow_text.max_spanning_tree(counts, arcs)[1], 0)
+            columns = tf.reshape(columns, tf.shape(ends))
+            heads = tf.where(tf.equal(columns, tf.range(tf.shape(ends)[1])), 0, columns + 1)
+            relations = best(self.relation_logits(vectors, columns))
+            if chances:
+                chances[2] = tf.exp(tf.gather(arcs, columns, batch_dims=2))
+        if self.entities and ENTITIES in request.tasks:
+            entities = self.entities.decode(vectors, local, ends > 0)
+        confidences = tf.stack(chances, -1) if chances else None
+        return Analysis(Words(ends, tags, heads, relations), None, vectors, entities, confidences)
 
-    def _cut_logits(self, features: Features) -> tf.Tensor:
-        before, after = tf.split(self.gap_sides(features.vectors), 2, axis=-1)
-        return self.cut_output(tf.nn.relu(before + tf.roll(after, -1, 1)))[:, :, 0]
+    def cut_logits(self, features: Features) -> tf.Tensor:
+        """[B, n, standard]. Common words are a correction to the treebank's, so that what either
+        standard teaches serves both."""
+        before, after = tf.split(self.gap_sides(features.shallow), 2, axis=-1)
+        hidden = tf.nn.relu(before + tf.roll(after, -1, 1))
+        logits = self.cut_output(hidden)
+        common = logits + self.common_output(hidden) if self.common_output else logits
+        return tf.concat([logits, common], -1)
 
-    def _read_words(
+    def word_vectors(
         self, features: Features, ends: tf.Tensor, training: bool
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Each word's vector in context, and its tag scores."""
+        """Each word's vector in context, and that of the word alone."""
         starts, substrings = starts_of(ends), features.substrings
         parts = [
             pick(features.vectors, starts),
@@ -100,10 +142,23 @@ class GraphHead(Head):
         for layer, lstm in enumerate(self.lstms):
             outputs = self.dropout(lstm(vectors, counts), training=training)
             vectors = vectors + outputs if layer else outputs
-        hidden = tf.nn.relu(self.tag_hidden(tf.concat([vectors, local], -1)))
-        return vectors, self.tag_output(hidden)
+        return vectors, local
 
-    def _arc_logits(self, vectors: tf.Tensor, mask: tf.Tensor, training: bool) -> tf.Tensor:
+    def tag_logits(self, vectors: tf.Tensor, local: tf.Tensor) -> tf.Tensor:
+        return self.tag_output(tf.nn.relu(self.tag_hidden(tf.concat([vectors, local], -1))))
+
+    def _tag_loss(self, logits: tf.Tensor, tags: tf.Tensor) -> tf.Tensor:
+        """A number past the tag pairs stands for all the pairs that hold one of `tag_names`."""
+        count = len(self.labels.tags)
+        exact = tf.one_hot(tags, count, 0.0, IMPOSSIBLE)
+        loose = tag_penalties(tf.maximum(tags - count + 1, 0), self.labels)
+        allowed = logits + tf.where(
+            (tags >= 0)[..., None] & (tags < count)[..., None], exact, loose
+        )
+        losses = tf.reduce_logsumexp(logits, -1) - tf.reduce_logsumexp(allowed, -1)
+        return tf.reduce_sum(tf.where(tags >= 0, losses, 0.0), 1)
+
+    def arc_logits(self, vectors: tf.Tensor, mask: tf.Tensor, training: bool) -> tf.Tensor:
         """[B, dependent, head], biaffine. The diagonal holds each word's score as the root."""
         dependents, heads = (
             self.dropout(tf.nn.leaky_relu(role(vectors), 0.1), training=training)
@@ -115,6 +170,19 @@ class GraphHead(Head):
         logits = tf.where(diagonal, self.root_output(dependents), logits)
         return tf.where(mask[:, None], logits, IMPOSSIBLE)
 
-    def _relation_logits(self, vectors: tf.Tensor, columns: tf.Tensor) -> tf.Tensor:
+    def relation_logits(self, vectors: tf.Tensor, columns: tf.Tensor) -> tf.Tensor:
         pairs = tf.concat([vectors, pick(vectors, columns)], -1)
         return self.relation_output(tf.nn.relu(self.relation_hidden(pairs)))
+
+
+def _of_standard(values: tf.Tensor, batch: Batch) -> tf.Tensor:
+    return tf.where(batch.common, values[:, :, 1], values[:, :, 0])
+
+
+def _word_chances(
+    cut_logits: tf.Tensor, free: tf.Tensor, is_last: tf.Tensor, ends: tf.Tensor
+) -> tf.Tensor:
+    """[B, W]: the chance that the gaps at a word's ends and inside it all go as they did."""
+    logs = tf.where(free, tf.math.log_sigmoid(tf.where(is_last, cut_logits, -cut_logits)), 0.0)
+    totals = tf.cumsum(tf.pad(tf.cast(logs, tf.float64), [[0, 0], [2, 0]]), 1)
+    return tf.cast(tf.exp(pick(totals, ends + 1) - pick(totals, starts_of(ends))), tf.float32)

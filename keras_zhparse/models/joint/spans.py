@@ -32,7 +32,7 @@ class SpanHead(Head):
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
     ) -> tuple[dict[str, tf.Tensor], Analysis]:
         assert found is not None
-        words, phrases = gold.words, gold.phrases.in_words(gold.words)
+        words, phrases = found.words, gold.phrases.in_words(found.words)
         firsts, lasts = self._edges(found)
         first, last, real = phrases.starts, tf.maximum(phrases.ends - 1, 0), phrases.ends > 0
         size = tf.shape(words.ends)[1]
@@ -41,8 +41,11 @@ class SpanHead(Head):
             tf.one_hot(tf.where(is_phrase, first, -1), size), tf.one_hot(last, size), True
         )
         counted = (tf.range(size)[:, None] < tf.range(size)) & words.mask[:, None]
-        span_losses = tf.nn.sigmoid_cross_entropy_with_logits(targets, self._logits(firsts, lasts))
-        label_logits = self._label_logits(firsts, lasts, first, last)
+        counted &= tf.reduce_any(real, 1)[:, None, None]  # a sentence may have no phrase tree
+        span_losses = tf.nn.sigmoid_cross_entropy_with_logits(
+            targets, self.span_logits(firsts, lasts)
+        )
+        label_logits = self.label_logits(firsts, lasts, first, last)
         losses = {
             "spans": tf.reduce_sum(tf.where(counted, span_losses, 0.0), [1, 2]),
             "phrase_labels": cross_entropy(label_logits, phrases.labels, real),
@@ -54,12 +57,12 @@ class SpanHead(Head):
         words = found.words
         firsts, lasts = self._edges(found)
         size = tf.shape(words.ends)[1]
-        chances = tf.reshape(tf.sigmoid(self._logits(firsts, lasts)), [-1, size * size])
+        chances = tf.reshape(tf.sigmoid(self.span_logits(firsts, lasts)), [-1, size * size])
         grid_starts, grid_ends = span_grid(size)
         chart = tf.gather(chances, grid_starts * size + grid_ends - 1, axis=1)
         first, stop = cky(chart, words.counts)
         last = tf.maximum(stop - 1, 0)
-        label_logits = self._label_logits(firsts, lasts, first, last)
+        label_logits = self.label_logits(firsts, lasts, first, last)
         whole = tf.equal(stop - first, words.counts[:, None])
         likely = pick(chances, first * size + last) > _LEAST_CHANCE
         kept = (stop > 0) & (likely | whole | tf.equal(first, last))
@@ -70,12 +73,12 @@ class SpanHead(Head):
         firsts, lasts = self.as_first(found.word_vectors), self.as_last(found.word_vectors)
         return tf.nn.leaky_relu(firsts, 0.1), tf.nn.leaky_relu(lasts, 0.1)
 
-    def _logits(self, firsts: tf.Tensor, lasts: tf.Tensor) -> tf.Tensor:
+    def span_logits(self, firsts: tf.Tensor, lasts: tf.Tensor) -> tf.Tensor:
         """[B, first word, last word]"""
         pairs = tf.matmul(self.bilinear(firsts), lasts, transpose_b=True)
         return pairs + self.first_output(firsts) + _PRIOR_LOGIT
 
-    def _label_logits(
+    def label_logits(
         self, firsts: tf.Tensor, lasts: tf.Tensor, first: tf.Tensor, last: tf.Tensor
     ) -> tf.Tensor:
         one_word = tf.cast(tf.equal(first, last), tf.float32)[:, :, None]

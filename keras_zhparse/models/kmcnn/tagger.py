@@ -18,13 +18,15 @@ from keras_zhparse.models.tensors import (
 )
 from keras_zhparse.text.constraints import CUT, JOIN
 
+POSITIONS = 4  # of a character in its word
+
 
 class TaggerHead(Head):
     def __init__(self, config: TaggerConfig, labels: Labels, width: int) -> None:
         super().__init__()
         self.labels, self.window = labels, config.window
         self.hidden = Affine(config.window * width, config.hidden)
-        self.emit = Affine(config.hidden, 4 * len(labels.tags))
+        self.emit = Affine(config.hidden, POSITIONS * len(labels.tags))
         self.transitions = self.add_weight((len(labels.tags),) * 2, "zeros")
         self.dropout = time_dropout(config.dropout)
         self.built = True
@@ -61,5 +63,5 @@ class TaggerHead(Head):
     def _emissions(self, features: Features, batch: Batch, training: bool) -> tf.Tensor:
         vectors = self.dropout(features.vectors, training=training)
         hidden = tf.tanh(self.hidden(centred_windows(vectors, batch.lengths, self.window)))
-        shape = [tf.shape(vectors)[0], tf.shape(vectors)[1], 4, len(self.labels.tags)]
+        shape = [tf.shape(vectors)[0], tf.shape(vectors)[1], POSITIONS, len(self.labels.tags)]
         return tf.reshape(self.emit(hidden), shape)

@@ -3,7 +3,7 @@ import tensorflow as tf
 
 from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import EmbeddingConfig, NgramConfig
-from keras_zhparse.models.contracts import Batch
+from keras_zhparse.models.contracts import Batch, Features
 from keras_zhparse.models.embedding import Substrings
 from keras_zhparse.models.tensors import time_dropout
 
@@ -18,11 +18,12 @@ class NgramEncoder(keras.layers.Layer):
         self.width = 2 * config.units * embedding.longest
         self.built = True
 
-    def encode(self, batch: Batch, substrings: Substrings, training: bool) -> tf.Tensor:
+    def encode(self, batch: Batch, substrings: Substrings, training: bool) -> Features:
         lengths = batch.lengths[:, None]
         starts = tf.minimum(tf.range(tf.shape(batch.characters)[1])[None], lengths - 1)
         outputs = []
         for order, lstm in enumerate(self.lstms, 1):
             ngrams = substrings.embed(starts, tf.minimum(starts + order, lengths))
             outputs.append(lstm(self.dropout(ngrams, training=training), batch.lengths))
-        return self.dropout(tf.concat(outputs, -1), training=training)
+        vectors = self.dropout(tf.concat(outputs, -1), training=training)
+        return Features(vectors, substrings, vectors)

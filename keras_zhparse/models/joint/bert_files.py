@@ -1,0 +1,75 @@
+"""A pretrained BERT's files, from a folder or from Hugging Face."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from keras_zhparse.errors import ZhparseError
+from keras_zhparse.files import read_lines
+from keras_zhparse.text.limits import SENTENCE_LIMIT
+
+_FILES = ("config.json", "vocab.txt", "model.safetensors")
+_REVISIONS = {"google-bert/bert-base-chinese": "8f23c25b06e129b6c986331a13d8d025a92cf0ea"}
+_LAYER = re.compile(r"encoder\.layer\.(\d+)\.")
+
+
+class BertFiles(NamedTuple):
+    heads: int
+    tokens: list[str]
+    weights: dict[str, np.ndarray]  # by Hugging Face's names, with no prefix
+
+
+@contextmanager
+def needing_the_extra() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise ZhparseError(
+            f'BERT models need the bert extra: pip install ".[bert]" ({error})'
+        ) from None
+
+
+def read_bert(source: str, layers: int) -> BertFiles:
+    """The embeddings and the lowest `layers`. The pooler is never used, and may be missing."""
+    with needing_the_extra():
+        import safetensors
+    folder = Path(source) if Path(source).is_dir() else _download(source)
+    if missing := [name for name in _FILES if not (folder / name).is_file()]:
+        raise ZhparseError(f"{folder} lacks {missing[0]}; a BERT needs {', '.join(_FILES)}")
+    weights = {}
+    try:
+        heads = json.loads((folder / "config.json").read_bytes())["num_attention_heads"]
+        with safetensors.safe_open(folder / "model.safetensors", "np") as stored:
+            for key in stored.keys():  # noqa: SIM118 (it is no dict)
+                name = key.removeprefix("bert.").replace("gamma", "weight").replace("beta", "bias")
+                layer = _LAYER.match(name)
+                if int(layer[1]) < layers if layer else name.startswith("embeddings."):
+                    weights[name] = stored.get_tensor(key).astype(np.float32, copy=False)
+        positions = len(weights["embeddings.position_embeddings.weight"])
+    except (ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
+        raise ZhparseError(f"{folder} is damaged, or holds no BERT ({error})") from None
+    if f"encoder.layer.{layers - 1}.output.dense.weight" not in weights:
+        raise ZhparseError(f"{source} has fewer than the {layers} layers that the model needs")
+    if positions < SENTENCE_LIMIT + 2:
+        raise ZhparseError(f"{source} must have {SENTENCE_LIMIT + 2} positions or more")
+    return BertFiles(heads, list(read_lines(folder / "vocab.txt")), weights)
+
+
+def _download(name: str) -> Path:
+    """Once cached, a pinned revision needs no network. The client shows its own progress bar."""
+    with needing_the_extra():
+        from huggingface_hub import hf_hub_download
+    try:
+        paths = [hf_hub_download(name, file, revision=_REVISIONS.get(name)) for file in _FILES]
+    except Exception as error:  # the client's and its transport's errors share no narrower class
+        reason = str(error).strip().partition("\n")[0]
+        raise ZhparseError(
+            f"cannot load the BERT {name}: it is no folder, and Hugging Face did not give it "
+            f"({reason}). If you are offline, give --bert a folder with {', '.join(_FILES)}."
+        ) from None
+    return Path(paths[0]).parent

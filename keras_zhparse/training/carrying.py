@@ -1,0 +1,59 @@
+"""One model's weights in another that has more characters, labels or parts."""
+
+from typing import Any
+
+import keras
+import numpy as np
+
+from keras_zhparse.layers.affine import Affine
+from keras_zhparse.models.joint.convolutions import ConvolutionEncoder
+from keras_zhparse.models.kmcnn.tagger import POSITIONS, TaggerHead
+
+# How far a new label starts below the mean of the old ones, so that it never wins untrained.
+_HANDICAP = 0.5
+
+
+def carry_weights(new: Any, old: Any) -> None:
+    """Parts are matched by attribute name. One that `old` lacks keeps its first weights."""
+    if isinstance(new, keras.Variable) and isinstance(old, keras.Variable):
+        new.assign(_resized(old.numpy(), new.numpy()))
+    elif isinstance(new, list) and isinstance(old, list):
+        for pair in zip(new, old, strict=False):
+            carry_weights(*pair)
+    elif isinstance(new, keras.Model):
+        new.set_weights(old.get_weights())
+    elif isinstance(new, Affine) and isinstance(old, Affine):
+        _carry_outputs(new, old)
+    elif isinstance(new, keras.layers.Layer) and type(old) is type(new):
+        for name, part in vars(new).items():
+            if not name.startswith("_"):
+                carry_weights(part, getattr(old, name, None))
+        if isinstance(new, TaggerHead):
+            _carry_outputs(new.emit, old.emit, groups=POSITIONS)
+            moves = _with_mean_columns(old.transitions.numpy(), len(new.labels.tags))
+            new.transitions.assign(_with_mean_columns(moves.T, len(new.labels.tags)).T)
+        if isinstance(new, ConvolutionEncoder):  # a new character starts as the unknown one
+            table = new.character_table.numpy()
+            table[old.character_table.shape[0] :] = table[0]
+            new.character_table.assign(table)
+
+
+def _carry_outputs(new: Affine, old: Affine, groups: int = 1) -> None:
+    """The outputs are `groups` runs of one unit for each label."""
+    labels = new.bias.shape[0] // groups
+    kernel = old.kernel.numpy().reshape(old.kernel.shape[0], groups, -1)
+    kernel = _with_mean_columns(kernel, labels).reshape(len(kernel), -1)
+    new.kernel.assign(_resized(kernel, new.kernel.numpy()))
+    bias = _with_mean_columns(old.bias.numpy().reshape(groups, -1), labels, _HANDICAP)
+    new.bias.assign(bias.ravel())
+
+
+def _with_mean_columns(old: np.ndarray, columns: int, handicap: float = 0.0) -> np.ndarray:
+    filler = np.repeat(old.mean(-1, keepdims=True) - handicap, columns, -1)
+    return _resized(old, filler)
+
+
+def _resized(old: np.ndarray, filler: np.ndarray) -> np.ndarray:
+    corner = tuple(slice(min(sizes)) for sizes in zip(filler.shape, old.shape, strict=True))
+    filler[corner] = old[corner]
+    return filler

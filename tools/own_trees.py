@@ -1,0 +1,106 @@
+"""Check the project's own trees, add to them, and write them as CoNLL-U."""
+
+import argparse
+import sys
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from tree_notation import NotationError, Token, read_tree
+
+from keras_zhparse.document import without_spacing
+from keras_zhparse.files import read_lines
+
+FOLDER = Path(__file__).parent / "trees"
+_DEV_EVERY = 10
+
+
+def written_trees() -> Iterator[list[Token]]:
+    for path in sorted(FOLDER.glob("written-*.txt")):
+        yield from trees_in(path)
+
+
+def trees_in(path: Path) -> Iterator[list[Token]]:
+    for number, line in enumerate(read_lines(path), 1):
+        try:
+            if line.strip():
+                yield read_tree(line)
+        except NotationError as error:
+            sys.exit(f"{path}, line {number}: {error}")
+
+
+def borrowed_trees(texts: Path) -> Iterator[list[Token]]:
+    """A row has a source, a line, an offset, and each word's length and labels, but no text."""
+    for row in read_lines(FOLDER / "borrowed.tsv"):
+        source, line, offset, labels = row.split("\t")
+        text, tokens = _lines(texts / f"{source}.txt.gz")[int(line) - 1][int(offset) :], []
+        for item in labels.split():
+            length, tag, head, relation, entity = item.split("/")
+            tokens.append(Token(text[: int(length)], tag, int(head), relation, entity or "O"))
+            text = text[int(length) :]
+        yield tokens
+
+
+def borrowed_row(tokens: list[Token], texts: Path) -> str:
+    text = text_of(tokens)
+    labels = " ".join(
+        f"{len(t.text)}/{t.tag}/{t.head}/{t.relation}/{t.entity if t.entity != 'O' else ''}"
+        for t in tokens
+    )
+    for path in sorted(texts.glob("*.txt.gz"), key=lambda each: each.stat().st_size):
+        whole = _whole(path)
+        if (at := whole.find(text)) >= 0:
+            line, offset = whole.count("\n", 0, at) + 1, at - whole.rfind("\n", 0, at) - 1
+            return f"{path.name.removesuffix('.txt.gz')}\t{line}\t{offset}\t{labels}"
+    sys.exit(f"no file in {texts} holds {text}")
+
+
+@cache
+def _lines(path: Path) -> list[str]:
+    return [without_spacing(line) for line in read_lines(path)]
+
+
+@cache
+def _whole(path: Path) -> str:
+    return "\n".join(_lines(path))
+
+
+def text_of(tokens: list[Token]) -> str:
+    return "".join(token.text for token in tokens)
+
+
+def is_dev(tokens: list[Token]) -> bool:
+    """By the text alone, so that no sentence changes sides as trees are added."""
+    return zlib.crc32(text_of(tokens).encode()) % _DEV_EVERY == 0
+
+
+def to_conllu(tokens: list[Token]) -> str:
+    rows = [
+        (number, t.text, "_", *t.tags, "_", t.head, t.relation, "_", f"NE={t.entity}")
+        for number, t in enumerate(tokens, 1)
+    ]
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows) + "\n"
+
+
+def write_treebank(texts: Path, train: Path, dev: Path) -> None:
+    trees = {text_of(each): each for each in (*written_trees(), *borrowed_trees(texts))}.values()
+    for path, wanted in ((train, False), (dev, True)):
+        chosen = (to_conllu(each) for each in trees if is_dev(each) == wanted)
+        path.write_text("".join(chosen), encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, help="trees in the notation of trees/README.md")
+    parser.add_argument(
+        "--borrowed-from", type=Path, metavar="TEXTS", help="print borrowed.tsv's rows"
+    )
+    arguments = parser.parse_args()
+    for tokens in trees_in(arguments.file):
+        texts = arguments.borrowed_from
+        print(borrowed_row(tokens, texts) + "\n" if texts else to_conllu(tokens), end="")
+
+
+if __name__ == "__main__":
+    main()
