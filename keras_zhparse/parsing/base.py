@@ -14,6 +14,7 @@ Form = Literal["text", "sentence", "segmented"]
 
 
 class BaseParser:
+    tasks: tuple[str, ...] = ()
     _batch_characters = 30_000
     _batch_texts = 2_000
     _batches_in_flight = 2
@@ -66,11 +67,14 @@ class BaseParser:
     def _next_batch(self, texts: Iterator[str]) -> tuple[list[str], Exception | None]:
         batch: list[str] = []
         characters = 0
+        # Words alone cost so little that each call's fixed cost would show.
+        factor = 2 if self.tasks == ("words",) else 1
+        most_characters, most_texts = factor * self._batch_characters, factor * self._batch_texts
         try:
             for text in texts:
                 batch.append(checked_text(text))
                 characters += len(text)
-                if characters >= self._batch_characters or len(batch) >= self._batch_texts:
+                if characters >= most_characters or len(batch) >= most_texts:
                     break
         except Exception as error:
             return batch, error
