@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from keras_zhparse.document import Document, Sentence, Tree, Word
 from keras_zhparse.errors import ZhparseError, ZhparseWarning
+from keras_zhparse.parsing import forks as _forks  # noqa: F401 (it must see each fork)
 
 if TYPE_CHECKING:
     from keras_zhparse.parsing.local import Parser
@@ -22,16 +23,20 @@ def load(
     words: str = "treebank",
     confidence: bool = False,
     bert: str | os.PathLike[str] | None = None,
+    dict_mode: str = "force",
 ) -> "Parser":
     """Open a model folder, or a shipped model: "bundled", the default, or "accurate".
 
     `user_dict` is a file, or its lines: a word, then an optional tag. `tasks` picks among
     "words", "tags", "ner", "dep" and "con"; the default is all that the model offers. `words` is
-    "treebank" or "common". `bert` names a local copy of the BERT that the model adapts.
+    "treebank" or "common". `bert` names a local copy of the BERT that the model adapts. Under
+    `dict_mode="prefer"` an entry yields where the model is sure that it would cut another word.
     """
-    from keras_zhparse.models.storage import load_network, model_folder
+    from keras_zhparse.parsing.graphs import Options
+    from keras_zhparse.parsing.loading import Recipe, open_graph
 
-    network = load_network(model_folder(model), bert)
+    recipe = Recipe.of(model, bert, Options.of(tasks, words, confidence, dict_mode))
+    graph = open_graph(recipe)
     from keras_zhparse.parsing.local import Parser
 
-    return Parser(network, user_dict, tasks, words, confidence)
+    return Parser._loaded(graph, recipe, user_dict)

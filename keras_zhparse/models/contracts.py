@@ -8,6 +8,7 @@ import tensorflow as tf
 from keras_zhparse.models.embedding import Substrings
 from keras_zhparse.models.request import Request
 from keras_zhparse.models.tensors import pick, starts_of
+from keras_zhparse.text.matching import Matches
 
 UNLABELLED = -1
 
@@ -18,6 +19,7 @@ class Batch(NamedTuple):
     gaps: tf.Tensor  # [B, n] the constraint after each character
     tag_names: tf.Tensor  # [B, n] the dictionary's tag for the word that starts here
     common: tf.Tensor | bool = False  # [B, 1]: the row is cut into common words
+    matches: Matches | None = None  # [B, n], of a dictionary that is preferred
 
     @property
     def mask(self) -> tf.Tensor:

@@ -5,6 +5,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from keras_zhparse.errors import ZhparseError
+from keras_zhparse.models.config import Config
 from keras_zhparse.models.contracts import Batch
 from keras_zhparse.models.labels import COMMON, NO_PHRASE
 from keras_zhparse.models.network import Calibration, Network
@@ -12,7 +14,7 @@ from keras_zhparse.models.request import CONSTITUENTS, DEPENDENCIES, ENTITIES, R
 from keras_zhparse.results.columns import Columns
 from keras_zhparse.text.characters import Characters, read_characters
 from keras_zhparse.text.classes import indices_of
-from keras_zhparse.text.dictionary import UserDictionary
+from keras_zhparse.text.dictionary import EMPTY, FORCE, PREFER, Trie, UserDictionary
 from keras_zhparse.text.results import Decoded, make_results
 
 _BATCH_CHARACTERS = 3000
@@ -22,6 +24,19 @@ _LENGTH_SLACK = 4
 
 # Takes a batch and the flat index of each of its characters; gives tables of rows.
 BatchStep = Callable[[Batch, tf.Tensor], list[tf.Tensor]]
+_FLAG = tf.TensorSpec([], tf.bool)
+_INPUTS = (tf.TensorSpec([None], tf.string), _FLAG, _FLAG)
+
+
+def prefers(settings: Config, dict_mode: str) -> bool:
+    if dict_mode not in (FORCE, PREFER):
+        raise ZhparseError(f"unknown dictionary mode {dict_mode!r}; choose {FORCE} or {PREFER}")
+    if dict_mode == PREFER and not settings.graph:
+        raise ZhparseError(
+            f"{settings.preset} cannot prefer a dictionary, as it gives no chance for each cut. "
+            f"Use the mode {FORCE}, or a joint preset."
+        )
+    return dict_mode == PREFER
 
 
 def parse_function(
@@ -30,8 +45,31 @@ def parse_function(
     dictionary: UserDictionary | None = None,
     spelled: bool = False,
 ) -> Any:
-    """A `tf.function` of valid UTF-8 rows and the flags `split` and `segmented`, giving Columns."""
-    flag, numbers = tf.TensorSpec([], tf.bool), tf.TensorSpec([None], tf.int32)
+    """A `tf.function` of valid UTF-8 rows and the flags `split` and `segmented`, giving Columns.
+    The dictionary is among its constants."""
+    steps = _parse_steps(network, request, bool(dictionary and dictionary.prefer), spelled)
+
+    def parse(text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor) -> Columns[tf.Tensor]:
+        return steps(text, split, segmented, dictionary and dictionary.constants)
+
+    return tf.function(parse, _INPUTS, autograph=False)
+
+
+def parse_function_of_trie(network: Network, request: Request, prefer: bool) -> Any:
+    """The same, with the arrays of a Trie as further inputs."""
+    steps = _parse_steps(network, request, prefer, spelled=False)
+
+    def parse(text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor, *trie: tf.Tensor) -> Any:
+        return steps(text, split, segmented, Trie(*trie))
+
+    arrays = [tf.TensorSpec([None], array.dtype) for array in EMPTY]
+    return tf.function(parse, [*_INPUTS, *arrays], autograph=False)
+
+
+def _parse_steps(
+    network: Network, request: Request, prefer: bool, spelled: bool
+) -> Callable[..., Columns[tf.Tensor]]:
+    numbers = tf.TensorSpec([None], tf.int32)
     specs = {"last": numbers}
     if request.tags:
         specs["tags"] = numbers
@@ -56,10 +94,11 @@ def parse_function(
             tables.append(tf.gather_nd(tf.stack(spans, -1), labelled))
         return tables
 
-    @tf.function(input_signature=[tf.TensorSpec([None], tf.string), flag, flag], autograph=False)
-    def parse(text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor) -> Columns[tf.Tensor]:
+    def parse(
+        text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor, trie: Trie | None
+    ) -> Columns[tf.Tensor]:
         with tf.device("CPU"):
-            characters = read_characters(text, split, segmented, dictionary)
+            characters = read_characters(text, split, segmented, trie, prefer)
         tables = _in_batches(characters, decode, list(specs.values()))
         decoded = Decoded(**dict(zip(specs, tables, strict=True)))
         if request.confidence:
@@ -106,18 +145,21 @@ def _in_batches(
         tf.range(tf.size(lengths)) + _BATCH_CHARACTERS // lengths,
         tf.searchsorted(-lengths, -shortest, side="right"),
     )
-    columns = [
-        tf.pad(each, [[1, 0]])
-        for each in (characters.folded, characters.gaps, characters.tag_names)
-    ]
+    matches = characters.matches
+    columns = [characters.folded, characters.gaps, characters.tag_names]
+    columns += [matches.entries] if matches else []
+    columns = [tf.pad(each, [[1, 0]]) for each in columns]
 
     def run(number: tf.Tensor, first: tf.Tensor, arrays: list[tf.TensorArray]) -> tuple:
         stop = stops[first]
         firsts, own_lengths = starts[first:stop, None], lengths[first:stop]
         offsets = tf.range(lengths[first])
         cells = tf.where(offsets < own_lengths[:, None], firsts + offsets + 1, 0)
-        folded, gaps, tag_names = (tf.gather(column, cells) for column in columns)
-        tables = step(Batch(folded, own_lengths, gaps, tag_names), tf.maximum(cells - 1, 0))
+        folded, gaps, tag_names, *entries = (tf.gather(column, cells) for column in columns)
+        batch = Batch(folded, own_lengths, gaps, tag_names)
+        if matches:
+            batch = batch._replace(matches=matches._replace(entries=entries[0]))
+        tables = step(batch, tf.maximum(cells - 1, 0))
         return number + 1, stop, [a.write(number, t) for a, t in zip(arrays, tables, strict=True)]
 
     arrays = [

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from keras_zhparse.text import constraints, sentences
+from keras_zhparse.text import matching, sentences
 from keras_zhparse.text.classes import classify, following, indices_of, is_any
-from keras_zhparse.text.dictionary import UserDictionary
+from keras_zhparse.text.constraints import CUT, IN_ADDRESS, JOIN, for_decoders, gap_constraints
+from keras_zhparse.text.dictionary import ANY_TAG, ROOT, Trie
 from keras_zhparse.text.folding import fold
+from keras_zhparse.text.limits import DICTIONARY_WORD_LIMIT
 
 
 class Characters(NamedTuple):
@@ -21,48 +23,77 @@ class Characters(NamedTuple):
     tag_names: tf.Tensor  # the dictionary's tag, on a word's first character
     ends_sentence: tf.Tensor
     at_limit: tf.Tensor  # the sentence ends here only because it grew too long
+    matches: matching.Matches | None  # of a dictionary that is preferred, and so not yet applied
 
 
 def read_characters(
     text: tf.Tensor,
     split: tf.Tensor | bool,
     segmented: tf.Tensor | bool,
-    dictionary: UserDictionary | None = None,
+    trie: Trie | None = None,
+    prefer: bool = False,
 ) -> Characters:
     """`text` is string[B]. Without `split`, each row is one sentence, up to the limit."""
     # A line break after each row keeps patterns, and looks at a neighbour, inside their row.
     row_starts, code_points = tf.raw_ops.UnicodeDecode(
         input=text + "\n", input_encoding="UTF-8", Tsplits=tf.int32
     )
+    folded = fold(code_points)
     classes, letters = classify(code_points)
     is_spacing = is_any(classes, " \n")
-    gaps = constraints.gap_constraints(letters, following(is_spacing), segmented)
-    marked_ends = sentences.sentence_ends(classes, tf.equal(gaps, constraints.IN_ADDRESS)) & split
+    gaps = gap_constraints(letters, following(is_spacing), segmented)
+    in_word = tf.equal(gaps, IN_ADDRESS)
+    # Forced entries leave their tags here; preferred ones, their rows in the trie.
+    found = tf.fill(tf.shape(gaps), ROOT if prefer else ANY_TAG)
+    if trie is not None:
+        trie, unchanged = Trie(*map(tf.convert_to_tensor, trie)), (gaps, in_word, found)
+        gaps, in_word, found = tf.cond(
+            matching.has_entries(trie),
+            lambda: _consult(trie, prefer, folded, classes, *unchanged[:2]),
+            lambda: unchanged,
+        )
+    marked_ends = sentences.sentence_ends(classes, in_word) & split
     ends_before = tf.cumsum(tf.cast(marked_ends, tf.int32), exclusive=True)
 
     kept = indices_of(~is_spacing)
-    code_points, classes, gaps, ends_before = (
-        tf.gather(values, kept) for values in (code_points, classes, gaps, ends_before)
+    code_points, folded, classes, gaps, found, ends_before = (
+        tf.gather(each, kept) for each in (code_points, folded, classes, gaps, found, ends_before)
     )
     rows = tf.searchsorted(row_starts, kept, side="right") - 1
     sentence_keys = rows + ends_before
     ends = tf.not_equal(sentence_keys, tf.concat([sentence_keys, [-1]], 0)[1:])
-    # A given word or a cluster is never parted.
-    ends &= tf.not_equal(constraints.for_decoders(gaps), constraints.JOIN)
+    plain_gaps = for_decoders(gaps)
+    ends &= tf.not_equal(plain_gaps, JOIN)  # a given word or a cluster is never parted
     at_limit = sentences.limit_cuts(ends, classes, gaps)
-    gaps = tf.where(ends, constraints.CUT, constraints.for_decoders(gaps))
-
-    folded = fold(code_points)
-    tag_names = tf.zeros_like(gaps)
-    if dictionary is not None:
-        gaps, tag_names = dictionary.apply(folded, gaps)
+    ends |= at_limit
     return Characters(
         original=code_points,
         folded=folded,
         rows=rows,
         offsets=kept - tf.gather(row_starts, rows),
-        gaps=tf.where(at_limit, constraints.CUT, gaps),
-        tag_names=tag_names,
-        ends_sentence=ends | at_limit,
+        gaps=tf.where(ends, CUT, plain_gaps),
+        tag_names=tf.fill(tf.shape(found), ANY_TAG) if prefer else found,
+        ends_sentence=ends,
         at_limit=at_limit,
+        matches=matching.Matches(found, trie) if prefer and trie is not None else None,
     )
+
+
+def _consult(
+    trie: Trie,
+    prefer: bool,
+    folded: tf.Tensor,
+    classes: tf.Tensor,
+    gaps: tf.Tensor,
+    in_word: tf.Tensor,
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    matches = matching.find_matches(trie, folded, gaps)
+    chosen = matching.choose(matches, tf.not_equal(for_decoders(gaps), JOIN), DICTIONARY_WORD_LIMIT)
+    # Sentences are split before the model runs, so a preferred entry shields its marks too.
+    # An entry that starts with a mark, as `！！` does, is punctuation, and still ends a sentence.
+    shielded = matching.covered(tf.where(is_any(classes, "o!.p"), ROOT, chosen), trie)
+    in_word |= shielded & is_any(classes, "o!.p")
+    if prefer:
+        return gaps, in_word, matches.entries
+    gaps, tag_names = matching.impose(chosen, trie, gaps)
+    return gaps, in_word, tag_names

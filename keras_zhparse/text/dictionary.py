@@ -1,38 +1,67 @@
-"""A user's words, each kept as one word wherever no stronger rule objects."""
+"""A user's words as plain arrays, which a graph takes as inputs or holds as constants."""
 
-import os
-import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
-from keras_zhparse.document import SPACING, without_spacing
-from keras_zhparse.errors import ZhparseError, ZhparseWarning
-from keras_zhparse.files import SURROGATE, read_lines
-from keras_zhparse.text.classes import indices_of, previous
-from keras_zhparse.text.constraints import CUT, JOIN
-from keras_zhparse.text.folding import fold_strings
-from keras_zhparse.text.lexicon import UNKNOWN, Lexicon
-from keras_zhparse.text.limits import DICTIONARY_WORD_LIMIT
+from keras_zhparse.errors import ZhparseWarning
+from keras_zhparse.text.entries import DictionarySource, read_entries
+from keras_zhparse.text.folding import code_points_of, fold_strings
 
+FORCE, PREFER = "force", "prefer"
 ANY_TAG = 0
-_FIELD = re.compile(f"[^{re.escape(SPACING)}]+")
-_FREQUENCY = re.compile(r"\d+(\.\d+)?")
-_TAG = re.compile(r"[!-~]+")
+ROOT = 0  # the empty prefix, which also stands for no entry
+CODE_POINTS = 0x110000
+
+
+class Trie(NamedTuple):
+    """One row for each prefix of a folded word, after ROOT and before a row that stops searches."""
+
+    keys: Any  # int64, sorted: the parent's row * CODE_POINTS + the last code point
+    lengths: Any  # int32, as are the rest
+    tags: Any
+    entries: Any  # the row of the longest word that the prefix is, or starts with
+
+
+def build_trie(words: Sequence[str], tags: Sequence[int]) -> Trie:
+    sizes = np.fromiter(map(len, words), np.int64, len(words))
+    starts, code_points = np.cumsum(sizes) - sizes, code_points_of("".join(words))
+    rows = np.full(len(words), ROOT, np.int64)
+    levels, count = [np.array([-1])], 1
+    for offset in range(sizes.max(initial=0)):
+        live = np.flatnonzero(sizes > offset)
+        keys = rows[live] * CODE_POINTS + code_points[starts[live] + offset]
+        level, places = np.unique(keys, return_inverse=True)
+        rows[live] = count + places
+        levels.append(level)
+        count += len(level)
+    keys = np.concatenate([*levels, [np.iinfo(np.int64).max]])
+    trie = Trie(keys, *(np.zeros(len(keys), np.int32) for _ in range(3)))
+    trie.tags[rows], trie.entries[rows] = tags, rows
+    stop = 1
+    for length, level in enumerate(levels[1:], 1):
+        own = slice(stop, stop := stop + len(level))
+        trie.lengths[own] = length
+        trie.entries[own] = np.maximum(trie.entries[own], trie.entries[level // CODE_POINTS])
+    return trie
+
+
+EMPTY = build_trie([], [])
 
 
 class UserDictionary:
-    """From a file, or from its lines: `word [frequency] [tag]`. `tag_names` count from 1."""
+    """From a file, or from its lines. `tag_names` count from 1."""
 
     def __init__(
-        self, source: str | os.PathLike[str] | Iterable[str], tag_names: Sequence[str]
+        self, source: DictionarySource, tag_names: Sequence[str], prefer: bool = False
     ) -> None:
-        is_file = isinstance(source, str | os.PathLike)
-        lines = read_lines(source) if isinstance(source, str | os.PathLike) else source
-        entries = _read_entries(lines, f"{source}, line" if is_file else "user_dict, entry")
+        self.prefer = prefer
         tag_ids = {name: number for number, name in enumerate(tag_names, 1)}
+        entries = read_entries(source, tag_ids)
         if lacking := sorted({tag for tag in entries.values() if tag and tag not in tag_ids}):
             warnings.warn(
                 f"the model lacks {len(lacking)} of the user dictionary's tags "
@@ -41,82 +70,10 @@ class UserDictionary:
                 stacklevel=2,
             )
         folded = dict(zip(fold_strings(list(entries)), entries.values(), strict=True))
-        self._lexicon = Lexicon(list(folded))
-        self._tags = np.array([ANY_TAG, *(tag_ids.get(t, ANY_TAG) for t in folded.values())], "i4")
+        self.trie = build_trie(list(folded), [tag_ids.get(tag, ANY_TAG) for tag in folded.values()])
 
-    def apply(self, characters: tf.Tensor, gaps: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """Flat [N] -> the new gaps, and the tag name at each match's first character."""
-        ids = self._lexicon.substring_ids(characters[None])[0]  # [N, longest]
-        positions = tf.range(tf.size(characters))
-        lengths = tf.range(1, self._lexicon.longest + 1)
-        last = tf.minimum(positions[:, None] + lengths - 1, tf.size(characters) - 1)
-        breakable = tf.not_equal(gaps, JOIN)
-        cuts_before = tf.cumsum(tf.cast(tf.equal(gaps, CUT), tf.int32), exclusive=True)
-        fits = (
-            tf.not_equal(ids, UNKNOWN)
-            & previous(breakable)[:, None]
-            & tf.gather(breakable, last)
-            & tf.equal(tf.gather(cuts_before, last), cuts_before[:, None])
-            & (positions[:, None] + lengths <= tf.size(characters))
-        )
-        longest = tf.reduce_max(tf.where(fits, lengths, 0), 1)
-        chosen = _reached(positions + tf.maximum(longest, 1)) & (longest > 0)
-
-        starts = indices_of(chosen)
-        stops = starts + tf.gather(longest, starts)
-        opened, closed = (
-            tf.math.unsorted_segment_sum(tf.ones_like(at), at, tf.size(gaps) + 1)
-            for at in (starts, stops)
-        )
-        gaps = tf.where(tf.cumsum(opened - closed)[:-1] > 0, JOIN, gaps)
-        gaps = tf.where((opened + closed)[1:] > 0, CUT, gaps)
-        matches = tf.gather(ids, tf.maximum(longest - 1, 0), batch_dims=1)
-        return gaps, tf.where(chosen, tf.gather(self._tags, matches), ANY_TAG)
-
-
-def _reached(jumps: tf.Tensor) -> tf.Tensor:
-    """The positions that jumping on from 0 lands on, in log N rounds of doubling."""
-    end = tf.size(jumps)
-
-    def double(jumps: tf.Tensor, reached: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        landed = tf.math.unsorted_segment_sum(reached, jumps, end + 1)
-        return tf.gather(jumps, jumps), tf.minimum(reached + landed, 1)
-
-    _, reached = tf.while_loop(
-        lambda jumps, _: jumps[0] < end,
-        double,
-        (tf.concat([jumps, [end]], 0), tf.one_hot(0, end + 1, dtype=tf.int32)),
-        shape_invariants=(tf.TensorShape([None]),) * 2,
-    )
-    return reached[:-1] > 0
-
-
-def _read_entries(lines: Iterable[str], place: str) -> dict[str, str]:
-    entries: dict[str, str] = {}
-    spaced = []
-    for number, line in enumerate(lines, 1):
-        if not isinstance(line, str) or SURROGATE.search(line):
-            raise ZhparseError(f"{place} {number}: expected text such as '云杉岭 PROPN'")
-        if not without_spacing(line):
-            continue
-        word, *rest = _FIELD.findall(line)
-        has_tag = rest and _TAG.fullmatch(rest[-1]) and not _FREQUENCY.fullmatch(rest[-1])
-        tag = rest.pop() if has_tag else ""
-        if rest and _FREQUENCY.fullmatch(rest[-1]):
-            rest.pop()
-        if len(word) > DICTIONARY_WORD_LIMIT:
-            raise ZhparseError(
-                f"{place} {number}: a word of {len(word)} characters is past the limit of "
-                f"{DICTIONARY_WORD_LIMIT}. Put one word on each line."
-            )
-        if rest:
-            spaced.append(number)
-        else:
-            entries[word] = tag
-    if spaced:
-        warnings.warn(
-            f"{place} {spaced[0]}: a word cannot hold a space; skipped {len(spaced)} such entries",
-            ZhparseWarning,
-            stacklevel=2,
-        )
-    return entries
+    @cached_property
+    def constants(self) -> Trie:
+        """Made outside any graph, so that all of an export's signatures capture the same ones."""
+        with tf.init_scope():
+            return Trie(*map(tf.constant, self.trie))

@@ -41,7 +41,7 @@ def test_wrong_arguments_are_named(parsers, networks):
     ]:
         with pytest.raises(TypeError):
             call(argument)
-    with pytest.raises(ZhparseError, match="offers con"):
+    with pytest.raises(ZhparseError, match="offers words, tags, con"):
         Parser(networks("kmcnn"), tasks=["dep"])
 
 

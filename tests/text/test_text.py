@@ -1,46 +1,13 @@
-import random
-import warnings
-
 import pytest
 import regex
-import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_zhparse import ZhparseError, ZhparseWarning
 from keras_zhparse.parsing.paragraphs import join_lines
-from keras_zhparse.text.characters import read_characters
-from keras_zhparse.text.constraints import CUT, FREE, JOIN
-from keras_zhparse.text.dictionary import UserDictionary
 from keras_zhparse.text.folding import fold_strings
 from keras_zhparse.text.limits import SENTENCE_LIMIT
+from tests.text.support import gaps, sentences
 from tests.treebank.support import seeded
-
-
-def reader(dictionary=None):
-    signature = [tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.bool)]
-    return tf.function(
-        lambda rows, segmented: read_characters(rows, ~segmented, segmented, dictionary),
-        signature,
-        autograph=False,
-    )
-
-
-READ = reader()
-
-
-def sentences(text):
-    characters = READ([text], False)
-    pairs = zip(characters.original.numpy(), characters.ends_sentence.numpy(), strict=True)
-    return "".join(chr(code) + "‖" * int(ends) for code, ends in pairs).split("‖")[:-1]
-
-
-def gaps(text, read=READ, segmented=False):
-    """The text, with | where it must be cut and ^ where it may be."""
-    characters = read([text], segmented)
-    marks = {CUT: "|", FREE: "^", JOIN: ""}
-    pairs = zip(characters.original.numpy(), characters.gaps.numpy(), strict=True)
-    return "".join(chr(code) + marks[gap] for code, gap in pairs)[:-1]
 
 
 @pytest.mark.parametrize(
@@ -136,40 +103,6 @@ def test_no_cut_falls_inside_a_grapheme_cluster(text):
 
 def test_folding_keeps_each_character_in_its_place():
     assert fold_strings(["ＡＢc１圖書，㎡ß…\u00ad"]) == ["abc1图书,㎡ß…\u00ad"]
-
-
-def test_dictionary_matches_leftmost_longest():
-    draw = random.Random(0)
-    words = {"".join(draw.choices("甲乙丙", k=draw.randint(2, 6))) for _ in range(20)}
-    read = reader(UserDictionary(words, []))
-    pattern = "|".join(sorted(words, key=len, reverse=True))
-    for _ in range(30):
-        text = "".join(draw.choices("甲乙丙", k=draw.randint(1, 60)))
-        parts = enumerate(regex.split(f"({pattern})", text))
-        assert gaps(text, read) == "|".join(p if i % 2 else "^".join(p) for i, p in parts if p)
-
-
-def test_dictionary_yields_to_stronger_rules_and_folds():
-    read = reader(UserDictionary(["art", "云杉岭", "3号线"], []))
-    assert gaps("cartoon雲杉嶺ART云杉 岭13号线", read) == "cartoon|雲杉嶺|ART|云^杉|岭^13^号^线"
-
-
-def test_a_large_jieba_dictionary_loads_with_one_warning(tmp_path):
-    filler = [f"{chr(0x5000 + n // 400)}{chr(0x6000 + n % 400)} {n} nz" for n in range(100_000)]
-    lines = ["\ufeff云杉岭 3 ns", "", "车站\tNN", "北门 5", *filler]
-    (tmp_path / "words").write_bytes("\r\n".join(lines).encode())
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", ZhparseWarning)
-        read = reader(UserDictionary(tmp_path / "words", ["NN"]))
-    assert ["ns, nz" in str(each.message) for each in caught] == [True]
-    assert gaps("云杉岭车站的北门", read) == "云杉岭|车站|的|北门"
-    assert read(["云杉岭车站"], False).tag_names.numpy().tolist() == [0, 0, 0, 1, 0]
-
-
-def test_dictionary_limits():
-    assert gaps("甲乙", reader(UserDictionary([], []))) == "甲^乙"
-    with pytest.raises(ZhparseError, match=r"entry 2: .*limit of 64"):
-        UserDictionary(["甲", "乙" * 65], [])
 
 
 def test_hard_wrapped_lines_join():

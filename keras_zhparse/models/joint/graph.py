@@ -21,6 +21,7 @@ from keras_zhparse.models.tensors import (
     word_ends,
 )
 from keras_zhparse.text.constraints import CUT, FREE
+from keras_zhparse.text.matching import preferred_gaps
 
 # A wrong cut spoils two words, and with them their tags and arcs.
 _CUT_WEIGHT = 2.0
@@ -89,7 +90,13 @@ class GraphHead(Head):
         return losses, Analysis(words, word_vectors=vectors)
 
     def answer(self, features: Features, batch: Batch, request: Request) -> Analysis:
-        cut_logits = _of_standard(self.cut_logits(features), batch)
+        by_standard = self.cut_logits(features)
+        cut_logits = _of_standard(by_standard, batch)
+        if batch.matches is not None:
+            # What only the treebank fuses (太甜) is no word that an entry must spare.
+            leniently = tf.maximum(cut_logits, by_standard[:, :, 1])
+            gaps, tag_names = preferred_gaps(batch.matches, batch.gaps, batch.lengths, leniently)
+            batch = batch._replace(gaps=gaps, tag_names=tag_names)
         free = tf.equal(batch.gaps, FREE)
         is_last = batch.mask & ((free & (cut_logits > 0)) | tf.equal(batch.gaps, CUT))
         ends = word_ends(is_last)

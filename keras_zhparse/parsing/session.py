@@ -1,0 +1,87 @@
+"""Running a frozen graph in a session whose settings are its own, and not the process's."""
+
+import os
+import threading
+from functools import cache
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+import tensorflow_text  # noqa: F401 (it registers the spanning tree's op)
+from tensorflow.core.protobuf import config_pb2
+from tensorflow.python.util import _pywrap_util_port
+
+from keras_zhparse.parsing import forks
+from keras_zhparse.parsing.cache import Frozen
+from keras_zhparse.results.columns import Columns
+
+_FEW_CORES = 2
+_OWN_POOLS = "TF_OVERRIDE_GLOBAL_THREADPOOL"
+_ALIGNMENT = 64
+_starting = threading.Lock()
+
+
+class FrozenGraph:
+    def __init__(self, frozen: Frozen) -> None:
+        self.tasks, self.tag_names = tuple(frozen.tasks), tuple(frozen.tag_names)
+        self._columns = list(frozen.fetches)
+        self._weights = [aligned(weight) for weight in frozen.weights]
+        graph = tf.Graph()
+        with graph.as_default():
+            tf.import_graph_def(tf.compat.v1.GraphDef.FromString(frozen.graph), name="")
+        self._session = _new_session(graph)
+        options = config_pb2.CallableOptions(feed=frozen.feeds, fetch=frozen.fetches.values())
+        self._call = self._session._make_callable_from_options(options)
+        forks.note_session(self)
+
+    def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns[np.ndarray]:
+        results = dict(zip(self._columns, self._call(rows, *inputs, *self._weights), strict=True))
+        return Columns(*map(results.get, Columns._fields))
+
+
+def aligned(array: np.ndarray) -> np.ndarray:
+    """TensorFlow copies any other array each time that it is fed."""
+    if array.flags.c_contiguous and array.ctypes.data % _ALIGNMENT == 0:
+        return array
+    space = np.empty(array.nbytes + _ALIGNMENT, np.uint8)
+    start = -space.ctypes.data % _ALIGNMENT
+    copy = space[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def uses_onednn() -> bool:
+    return _pywrap_util_port.IsMklEnabled()
+
+
+@cache
+def keep_threads_apart() -> None:
+    """Call this before anything runs TensorFlow.
+
+    A process's first device sizes the pool that all later ones share, unless this variable is set
+    as it is made. So the parser gets the threads that suit it, and the program those it asks for.
+    """
+    with _starting:
+        unset = _OWN_POOLS not in os.environ
+        os.environ.setdefault(_OWN_POOLS, "1")
+        try:
+            with _new_session(tf.Graph()) as session:
+                forks.note_session(session)
+        finally:
+            if unset:
+                del os.environ[_OWN_POOLS]
+
+
+def _new_session(graph: tf.Graph) -> Any:
+    config = tf.compat.v1.ConfigProto(device_count={"GPU": 0})
+    config.graph_options.rewrite_options.disable_meta_optimizer = True  # `freeze` has run it
+    config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
+    # A limit that the program has set holds for the parser too. Zero leaves it to TensorFlow.
+    between = tf.config.threading.get_inter_op_parallelism_threads()
+    config.session_inter_op_thread_pool.add(num_threads=between, global_name=f"zhparse{between}")
+    within = tf.config.threading.get_intra_op_parallelism_threads()
+    if (os.cpu_count() or 1) <= _FEW_CORES and "TF_NUM_INTRAOP_THREADS" not in os.environ:
+        # These models' ops are small: running two at once beats sharing each between cores.
+        within = within or 1
+    config.intra_op_parallelism_threads = within
+    return tf.compat.v1.Session(graph=graph, config=config)

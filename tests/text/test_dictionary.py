@@ -1,0 +1,167 @@
+import random
+import warnings
+
+import numpy as np
+import pytest
+import regex
+import tensorflow as tf
+
+from keras_zhparse import ZhparseError, ZhparseWarning
+from keras_zhparse.text.constraints import CUT, FREE, JOIN
+from keras_zhparse.text.entries import read_entries
+from keras_zhparse.text.matching import preferred_gaps
+from tests.text.support import drawn, gaps, reader, sentences, trie_of
+
+PREFER = tf.function(preferred_gaps, autograph=False, reduce_retracing=True)
+
+
+def entries_and_warnings(source):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ZhparseWarning)
+        return read_entries(source, ["PROPN"]), [str(each.message) for each in caught]
+
+
+@pytest.mark.parametrize(
+    ("line", "word", "tag"),
+    [
+        ("云杉岭 1024 ns", "云杉岭", "ns"),
+        ("云杉岭 ns 1024", "云杉岭", "ns"),
+        ("云杉岭\tns\t1024\tnz\t3", "云杉岭", "ns"),
+        ("云杉岭 1,024", "云杉岭", ""),
+        ("云杉岭,100,PROPN", "云杉岭", "PROPN"),
+        ("云杉岭 , PROPN , 1e3", "云杉岭", "PROPN"),
+        ("云杉岭,,PROPN,", "云杉岭", "PROPN"),
+        ("云杉岭,,", "云杉岭", ""),
+        ("云杉岭;1,5;PROPN", "云杉岭", "PROPN"),
+        ("云杉岭，100，PROPN", "云杉岭", "PROPN"),
+        ('"云杉岭"', "云杉岭", ""),
+        ('"云杉岭"\t"PROPN"', "云杉岭", "PROPN"),
+        ('"好,""好""","1,024","PROPN"', '好,"好"', "PROPN"),
+        ("1,2-二氯乙烷 5 n", "1,2-二氯乙烷", "n"),
+        ("你好，世界", "你好，世界", ""),
+        ("3,000", "3,000", ""),
+        (", 9 w", ",", "w"),
+        ("c++ 3 nz", "c++", "nz"),
+    ],
+)
+def test_forms_of_a_line(line, word, tag):
+    assert entries_and_warnings([line]) == ({word: tag}, [])
+    assert entries_and_warnings(["北门", line, "南门"]) == ({"北门": "", word: tag, "南门": ""}, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "word,freq,tag\n云杉岭,3,PROPN,一座山\n,,\n北门,,\n"),
+        ("a.txt", "词语;词性\r\n云杉岭;PROPN\r\n北门;\r\n"),
+        ("a.csv", "词性,词语,备注\nPROPN,云杉岭,一座山\n,北门,在 北边\n"),
+        ("a.csv", "0,云杉岭,n/a,PROPN\n1,北门,5,\n"),
+        ("a.CSV", "云杉岭,山,PROPN\n北门,门\n"),
+    ],
+)
+def test_tables(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8-sig", newline="")
+    assert entries_and_warnings(tmp_path / name) == ({"云杉岭": "PROPN", "北门": ""}, [])
+
+
+def test_doubtful_lines_get_one_warning_for_each_kind():
+    lines = ["北门 5", "iPhone 15", "New York", "Los Angeles 5", "南 门", "San José,3"]
+    entries, (kept, skipped) = entries_and_warnings(lines)
+    assert entries == {"北门": "", "iPhone": "", "New": ""}
+    assert regex.search("entry 2: .*name with a space.* 2 such", kept)
+    assert regex.search("entry 4: .*skipped 3", skipped)
+    assert ".csv" in entries_and_warnings(["云杉岭,山", "北门,门"])[1][0]
+
+
+def test_bad_files_are_refused(tmp_path):
+    with pytest.raises(ZhparseError, match=r"entry 2: .*limit of 64"):
+        trie_of(["甲", "乙" * 65])
+    (tmp_path / "words").write_bytes("a\n云杉岭".encode("gb18030"))
+    with pytest.raises(ZhparseError, match=r"line 2: .*as UTF-8") as caught:
+        trie_of(tmp_path / "words")
+    assert "--encoding" not in str(caught.value)
+
+
+def test_a_large_jieba_dictionary_loads_with_one_warning(tmp_path):
+    filler = [f"{chr(0x5000 + n // 400)}{chr(0x6000 + n % 400)} {n} nz" for n in range(100_000)]
+    lines = ["\ufeff云杉岭 3 ns", "", "车站\tNN", "北门 5", *filler]
+    (tmp_path / "words").write_bytes("\r\n".join(lines).encode())
+    with pytest.warns(ZhparseWarning, match="ns, nz") as caught:
+        trie = trie_of(tmp_path / "words", ["NN"])
+    assert len(caught) == 1
+    assert gaps("云杉岭车站的北门", trie) == "云杉岭|车站|的|北门"
+    assert reader()(["云杉岭车站"], False, trie).tag_names.numpy().tolist() == [0, 0, 0, 1, 0]
+
+
+def test_matches_are_leftmost_longest():
+    draw = random.Random(0)
+    words = {"".join(draw.choices("甲乙丙", k=draw.randint(2, 6))) for _ in range(20)}
+    words.add("丙" * 64)
+    trie, pattern = trie_of(words), "|".join(sorted(words, key=len, reverse=True))
+    texts = ["".join(draw.choices("甲乙丙", k=draw.randint(1, 60))) for _ in range(30)]
+    for text in [*texts, "丙" * 130, "丁"]:
+        parts = enumerate(regex.split(f"({pattern})", text))
+        assert gaps(text, trie) == "|".join(p if i % 2 else "^".join(p) for i, p in parts if p)
+
+
+def test_entries_fold_and_take_their_place_among_the_rules():
+    trie = trie_of(["art", "云杉岭", "3号线", "C++", "（甲）", "甲", "甲A", "见www.a.b"])
+    assert gaps("cartoon雲杉嶺ART云杉 岭13号线", trie) == "cartoon|雲杉嶺|ART|云^杉|岭^13^号^线"
+    assert gaps("用c++和(甲)甲AB见www.a.b", trie) == "用|c++|和|(甲)|甲|AB^见|www.a.b"
+
+
+@pytest.mark.parametrize("prefer", [False, True])
+def test_a_mark_in_an_entry_ends_no_sentence(prefer):
+    trie = trie_of(["加油！少年", "Yahoo!", "。", "！！"])
+    expected = ["看加油!少年吧。", "用Yahoo!搜！！", "加油！", "少女"]
+    assert sentences("".join(expected), trie, prefer) == expected
+
+
+def prefer(texts, trie, logits):
+    """Each text is one sentence, and has a row of `logits`."""
+    characters = reader(True)(texts, False, trie)
+    lengths = np.array(list(map(len, texts)), np.int32)
+    entries, given = (
+        tf.RaggedTensor.from_row_lengths(each, lengths).to_tensor()
+        for each in (characters.matches.entries, characters.gaps)
+    )
+    matches = characters.matches._replace(entries=entries)
+    final, tags = PREFER(matches, given, tf.constant(lengths), tf.constant(logits, tf.float32))
+    return final.numpy(), tags.numpy()
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected", "tagged"),
+    [
+        (["和服 N"], "产^品^和^服^务^好", []),
+        (["和服 N", "服务好 N"], "产^品^和|服务好", [3]),
+        (["品 N", "和服 N", "和 N"], "产^品|和|服^务^好", [2]),
+        (["产品和 N", "产品和服"], "产品和|服^务^好", [0]),
+        ([], "产^品^和^服^务^好", []),
+    ],
+)
+def test_a_preferred_entry_yields_only_to_a_sure_word(entries, expected, tagged):
+    text = "产品和服务好"
+    final, tags = prefer([text], trie_of(entries, ["N"]), [[-20, 5, -1, -20, 5, -20]])
+    assert (drawn(text, final[0]), np.flatnonzero(tags[0]).tolist()) == (expected, tagged)
+
+
+def test_preferred_entries_agree_with_a_plain_search():
+    draw = random.Random(1)
+    words = {"".join(draw.choices("甲乙a", k=draw.randint(1, 4))) for _ in range(25)}
+    texts = ["".join(draw.choices("甲乙a", k=draw.randint(1, 30))) for _ in range(60)]
+    logits = [draw.choices([-20, -1, 5], k=max(map(len, texts))) for _ in texts]
+    final, _ = prefer(texts, trie_of(words), logits)
+    for text, scores, found in zip(texts, logits, final, strict=True):
+        expected = [JOIN if text[at : at + 2] == "aa" else FREE for at in range(len(text))]
+        edges = {at + 1 for at, gap in enumerate(expected) if gap == FREE and scores[at] > -20}
+        edges |= {0, len(text)}
+        start = 0
+        while start < len(text):
+            fitting = [w for w in words if text.startswith(w, start) and start + len(w) in edges]
+            size = max(map(len, fitting), default=0) if start in edges else 0
+            if size:
+                expected[start : start + size] = [JOIN] * (size - 1) + [CUT]
+                expected[start - 1] = CUT
+            start += max(size, 1)
+        assert drawn(text, found) == drawn(text, expected)
