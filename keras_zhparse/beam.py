@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from keras_zhparse import Document, ZhparseError, load
 from keras_zhparse.files import read_lines
+from keras_zhparse.models.labels import STANDARDS, TREEBANK
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS
 from keras_zhparse.parsing.base import BaseParser, checked_text
 
@@ -48,10 +49,20 @@ class ParseText(beam.PTransform):
         *,
         user_dict: Iterable[str] | None = None,
         tasks: Iterable[str] | None = None,
+        words: str = TREEBANK,
+        confidence: bool = False,
+        bert: str | None = None,
     ) -> None:
         super().__init__()
-        words = read_lines(user_dict) if isinstance(user_dict, str | Path) else user_dict
-        self._handler = _ParserHandler(model and str(model), words and list(words), tasks)
+        entries = read_lines(user_dict) if isinstance(user_dict, str | Path) else user_dict
+        self._handler = _ParserHandler(
+            model and str(model),
+            user_dict=entries and list(entries),
+            tasks=tasks,
+            words=words,
+            confidence=confidence,
+            bert=bert,
+        )
 
     def expand(self, records: beam.PCollection) -> ParsedAndFailed:
         screened = records | "Screen" >> beam.Map(_screen).with_outputs(_FAILED, main="good")
@@ -62,19 +73,19 @@ class ParseText(beam.PTransform):
 class _ParserHandler(ModelHandler):
     """RunInference loads one parser in each worker process, and its threads share it."""
 
-    def __init__(self, model: str | None, user_dict: Any, tasks: Iterable[str] | None) -> None:
+    def __init__(self, model: str | None, **options: Any) -> None:
         super().__init__()
-        self._model, self._user_dict, self._tasks = model, user_dict, tasks
+        self._model, self._options = model, options
 
     def load_model(self) -> BaseParser:
         if self._model is None or not FileSystems.get_scheme(self._model):
-            return load(self._model, user_dict=self._user_dict, tasks=self._tasks)
+            return load(self._model, **self._options)
         with tempfile.TemporaryDirectory() as folder:
             for name in (MANIFEST, WEIGHTS):
                 remote = FileSystems.join(self._model, name)
                 with FileSystems.open(remote) as source, Path(folder, name).open("wb") as copy:
                     shutil.copyfileobj(source, copy)
-            return load(folder, user_dict=self._user_dict, tasks=self._tasks)
+            return load(folder, **self._options)
 
     def run_inference(
         self, batch: Sequence[str], model: BaseParser, inference_args: Any = None
@@ -133,13 +144,16 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--input", required=True, help="a pattern for JSON Lines files")
     add("--output", required=True, help="the prefix of the result files")
     add("--dead-letter", required=True, help="the prefix of the files of bad records")
-    add("--model", help="a model folder (default: the bundled model)")
-    add("--user-dict", help="a word a line, with an optional tag")
-    add("--tasks", help="dep, con or dep,con")
+    as_in_parse = parser.add_argument_group("as for zhparse parse").add_argument
+    flags = [
+        *map(as_in_parse, ("--model", "--bert", "--user-dict", "--tasks")),
+        as_in_parse("--words", choices=STANDARDS, default=TREEBANK),
+        as_in_parse("--confidence", action="store_true"),
+    ]
     # Beam's own default downloads a program to run.
     add("--runner", default="FnApiRunner", help="a Beam runner (default: %(default)s, local)")
     arguments, runner_options = parser.parse_known_args(argv)
-    parse = ParseText(arguments.model, user_dict=arguments.user_dict, tasks=arguments.tasks)
+    parse = ParseText(**{flag.dest: getattr(arguments, flag.dest) for flag in flags})
     options = PipelineOptions([f"--runner={arguments.runner}", *runner_options])
     with beam.Pipeline(options=options) as pipeline:
         lines = pipeline | beam.io.ReadFromText(arguments.input, coder=beam.coders.BytesCoder())

@@ -1,19 +1,19 @@
 """Parsing on a TF-Serving server, over gRPC."""
 
 import json
+import random
 import re
 import time
 from collections.abc import Iterable, Iterator
 from typing import Self
 
-import numpy as np
-
-from keras_zhparse.document import Document
+from keras_zhparse.document import Document, Sentence
 from keras_zhparse.errors import ZhparseError
+from keras_zhparse.parsing.answers import Outputs, Piece, columns_of
 from keras_zhparse.parsing.assembly import assemble
 from keras_zhparse.parsing.base import BaseParser, Form
-from keras_zhparse.results.columns import Columns
-from keras_zhparse.text.limits import ROW_LIMIT, SENTENCE_LIMIT, TOO_LONG
+from keras_zhparse.parsing.signature_names import ALL_TASKS, FAMILIES
+from keras_zhparse.text.limits import ROW_LIMIT
 
 try:
     import grpc
@@ -23,7 +23,6 @@ except ImportError as error:
 
 __all__ = ["Client", "ServerError"]
 
-_SIGNATURES = {"text": "document", "sentence": "serving_default", "segmented": "segmented"}
 _SERVICE_CONFIG = {
     "loadBalancingConfig": [{"round_robin": {}}],
     "methodConfig": [
@@ -51,7 +50,18 @@ _REMEDIES = {
     grpc.StatusCode.NOT_FOUND: "Check the model's name and version.",
     grpc.StatusCode.INVALID_ARGUMENT: "Check that `zhparse export` made the model, and that "
     "batch_size is within the server's max_batch_size.",
+    grpc.StatusCode.RESOURCE_EXHAUSTED: "It stayed too busy until the timeout: lower in_flight, "
+    "or raise its --grpc_max_threads.",
 }
+# TF-Serving refuses an unknown signature with the first; other servers of its protocol differ.
+_NO_SUCH_SIGNATURE = {
+    grpc.StatusCode.FAILED_PRECONDITION,
+    grpc.StatusCode.INVALID_ARGUMENT,
+    grpc.StatusCode.NOT_FOUND,
+    grpc.StatusCode.UNKNOWN,
+}
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 2.0  # seconds
+_CHANCE = random.Random()  # apart from the sequence that a program may have seeded
 
 
 class ServerError(ZhparseError):
@@ -79,9 +89,14 @@ class Client(BaseParser):
         batch_size: int = 64,
         in_flight: int = 4,
     ) -> None:
-        self._tasks = set(tasks.split(",") if isinstance(tasks, str) else tasks or ("dep", "con"))
-        if not self._tasks <= {"dep", "con"} or min(batch_size, in_flight) < 1:
-            raise ZhparseError("tasks are dep and con; batch_size and in_flight are 1 or more")
+        chosen = tasks.split(",") if isinstance(tasks, str) else tasks or ()
+        self._tasks = frozenset(map(str.strip, chosen)) or None
+        if unknown := sorted((self._tasks or ALL_TASKS) - ALL_TASKS):
+            raise ZhparseError(
+                f"unknown tasks {unknown}; choose among {', '.join(sorted(ALL_TASKS))}"
+            )
+        if min(batch_size, in_flight) < 1:
+            raise ZhparseError("batch_size and in_flight are 1 or more")
         self._address, self._model, self._version, self._timeout = address, model, version, timeout
         self._batch_texts, self._batches_in_flight = batch_size, in_flight
         if tls:
@@ -91,6 +106,7 @@ class Client(BaseParser):
             self._channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
         self._stub = prediction_service_pb2_grpc.PredictionServiceStub(self._channel)
         self._has_answered = False
+        self._lacking: set[str] = set()  # signatures
 
     def close(self) -> None:
         self._channel.close()
@@ -102,41 +118,41 @@ class Client(BaseParser):
         self.close()
 
     def _parse_batch(self, texts: list[str], form: Form) -> list[Document]:
-        skips_phrases = form == "sentence" and "con" not in self._tasks
-        signature = "dependencies" if skips_phrases else _SIGNATURES[form]
         pieces = [
-            (row, start, piece)
+            Piece(row, start, piece)
             for row, text in enumerate(texts)
             for start, piece in (_pieces(text) if form == "text" else [(0, text)])
         ]
-        columns = Columns(*([] for _ in Columns._fields))
+        sentences: list[list[Sentence]] = [[] for _ in texts]
         for first in range(0, len(pieces), self._batch_texts):
-            request = pieces[first : first + self._batch_texts]
-            outputs = self._predict(signature, [piece for *_, piece in request])
-            for index, (row, start, piece) in enumerate(request):
-                own = {name: values[index] for name, values in outputs.items()}
-                if own["status"] == TOO_LONG:
-                    raise ZhparseError(
-                        f"too long for the server: {piece[:20]!r}… has {len(piece)} characters. "
-                        f"It takes {SENTENCE_LIMIT} in a sentence and {ROW_LIMIT} in a line."
-                    )
-                self._append(columns, own, row, start)
-        return assemble(texts, columns)
+            sent = pieces[first : first + self._batch_texts]
+            outputs = self._answer([piece.text for piece in sent], form)
+            documents = assemble(texts, columns_of(outputs, sent, self._tasks))
+            for own, document in zip(sentences, documents, strict=True):
+                own += document.sentences
+        return [Document(text, tuple(own)) for text, own in zip(texts, sentences, strict=True)]
 
-    def _append(self, columns: Columns, own: dict[str, np.ndarray], row: int, start: int) -> None:
-        count = int(own["num_words"])
-        own |= {"starts": own["starts"] + start, "ends": own["ends"] + start}
-        if "dep" not in self._tasks or (own["heads"][:1] < 0).all():
-            own |= {"heads": np.full(count, None), "deprels": np.full(count, b"", object)}
-        for name in ("starts", "ends", "upos", "xpos", "heads", "deprels"):
-            getattr(columns, name).extend(own[name][:count].tolist())
-        sizes = np.bincount(own.get("sentence_ids", np.zeros(count, int))[:count]).tolist()
-        trees = bytes(own["tree"]) if "con" in self._tasks else b""
-        columns.sentence_sizes.extend(sizes)
-        columns.sentence_rows.extend([row] * len(sizes))
-        columns.trees.extend(trees.split(b"\n") if trees else [b""] * len(sizes))
+    def _answer(self, rows: list[str], form: Form) -> Outputs:
+        """From the cheapest signature that does the tasks. Older exports lack the cheap ones."""
+        tasks = self._tasks or ALL_TASKS
+        able = [family.names[form] for family in FAMILIES if tasks <= family.tasks]
+        untried, refused = [name for name in able if name not in self._lacking], set()
+        while True:
+            signature = untried.pop(0)
+            try:
+                outputs = self._predict(signature, rows)
+            except grpc.RpcError as error:
+                if not untried or error.code() not in _NO_SUCH_SIGNATURE:
+                    raise ServerError(
+                        f"the server at {self._address}, model {self._model}: {error.code().name}: "
+                        f"{error.details()}. {_REMEDIES.get(error.code(), '')}"
+                    ) from None
+                refused.add(signature)
+            else:
+                self._lacking |= refused
+                return outputs
 
-    def _predict(self, signature: str, rows: list[str]) -> dict[str, np.ndarray]:
+    def _predict(self, signature: str, rows: list[str]) -> Outputs:
         import tensorflow as tf  # already loaded by the protos
 
         request = predict_pb2.PredictRequest()
@@ -144,27 +160,30 @@ class Client(BaseParser):
         if self._version is not None:
             request.model_spec.version.value = self._version
         request.inputs["text"].CopyFrom(tf.make_tensor_proto([row.encode() for row in rows]))
-        try:
-            response = self._send(request)
-        except grpc.RpcError as error:
-            raise ServerError(
-                f"the server at {self._address}, model {self._model}: {error.code().name}: "
-                f"{error.details()}. {_REMEDIES.get(error.code(), '')}"
-            ) from None
+        response = self._send(request)
         self._has_answered = True
         return {name: tf.make_ndarray(tensor) for name, tensor in response.outputs.items()}
 
     def _send(self, request: predict_pb2.PredictRequest) -> predict_pb2.PredictResponse:
-        """A server that has answered is worth waiting for; a wrong address is not."""
-        deadline = time.monotonic() + self._timeout
-        if not self._has_answered:
+        """gRPC's own policy stops at five attempts, which a busy server can outlast."""
+        deadline, longest = time.monotonic() + self._timeout, _FIRST_PAUSE
+        while True:
             try:
-                return self._stub.Predict(request, self._timeout)
+                left = deadline - time.monotonic()
+                return self._stub.Predict(request, left, wait_for_ready=self._has_answered)
             except grpc.RpcError as error:
-                # It may have answered another request while this one was in flight.
-                if not (self._has_answered and error.code() == grpc.StatusCode.UNAVAILABLE):
+                # Chance keeps the clients that were refused together from returning together.
+                pause = _CHANCE.uniform(longest / 2, longest)
+                if not self._may_pass(error) or time.monotonic() + 2 * pause > deadline:
                     raise
-        return self._stub.Predict(request, deadline - time.monotonic(), wait_for_ready=True)
+            time.sleep(pause)
+            longest = min(2 * longest, _LONGEST_PAUSE)
+
+    def _may_pass(self, error: grpc.RpcError) -> bool:
+        """A server that is busy, or has answered, is worth waiting for; a wrong address is not."""
+        if error.code() == grpc.StatusCode.UNAVAILABLE:
+            return self._has_answered
+        return error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:

@@ -1,3 +1,4 @@
+import inspect
 import json
 
 import apache_beam
@@ -5,7 +6,7 @@ import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing.util import assert_that, equal_to
 
-from keras_zhparse import beam, cli
+from keras_zhparse import Document, beam, cli, load
 from tests import tiny
 
 BAD_TEXTS = {
@@ -36,7 +37,7 @@ def test_equals_the_command_line_and_sets_bad_records_aside(
     lines = [first, *BAD_TEXTS.values(), b"", *BAD_LINES, *rest]
     (tmp_path / "in.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(lines))
     (tmp_path / "in.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
-    loads, load = [], beam.load
+    loads = []
     monkeypatch.setattr(beam, "load", lambda *a, **k: loads.append(a) or load(*a, **k))
     model = f"--model={model_folders('joint')}"
     paths = {"input": "in.jsonl", "output": "parsed", "dead-letter": "failed"}
@@ -68,3 +69,21 @@ def test_the_transform_sets_aside_what_is_not_text(model_folders):
         assert_that(texts, equal_to([("good", "我来了。")]), label="parsed")
         reason = "text: expected a str, not NoneType"
         assert_that(failed, equal_to([("bad", reason)]), label="failed")
+
+
+def test_the_options_reach_the_workers_parser(tmp_path, monkeypatch):
+    loads = []
+
+    class Blank:
+        def parse_many(self, texts):
+            return [Document(text, ()) for text in texts]
+
+    monkeypatch.setattr(beam, "load", lambda *a, **k: loads.append((a, k)) or Blank())
+    (tmp_path / "in").write_text('{"id": 1, "text": ""}')
+    (tmp_path / "words").write_text("art\n")
+    paths = {"input": "in", "output": "parsed", "dead-letter": "failed", "user-dict": "words"}
+    flags = ["--model=accurate", "--bert=bert", "--words=common", "--confidence", "--tasks=ner"]
+    beam.main([*flags, *(f"--{flag}={tmp_path / name}" for flag, name in paths.items())])
+    options = {"bert": "bert", "words": "common", "confidence": True, "tasks": "ner"}
+    assert loads == [(("accurate",), options | {"user_dict": ["art"]})]
+    assert loads[0][1].keys() == inspect.signature(load).parameters.keys() - {"model"}

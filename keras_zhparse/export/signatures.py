@@ -1,14 +1,19 @@
-"""The five signatures. Every output is dense with the batch first, and no content is an error."""
+"""What each signature computes. Outputs are dense, batch first, and no content is an error."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import tensorflow as tf
 
 from keras_zhparse.document import SPACING
+from keras_zhparse.export.weights import Weights
 from keras_zhparse.models.inference import encode_characters, parse_function
 from keras_zhparse.models.network import Network
-from keras_zhparse.models.request import CONSTITUENTS, TAGS, Request
+from keras_zhparse.models.request import Request
+from keras_zhparse.parsing.base import Form
+from keras_zhparse.parsing.signature_names import FAMILIES
+from keras_zhparse.results.columns import WORD_COLUMNS
 from keras_zhparse.text.dictionary import UserDictionary
 from keras_zhparse.text.limits import (
     EMPTY,
@@ -20,6 +25,9 @@ from keras_zhparse.text.limits import (
 )
 
 Outputs = dict[str, tf.Tensor]
+Signature = Callable[[tf.Tensor], Outputs]
+TEXT = tf.TensorSpec([None], tf.string, name="text")
+_FLAG = tf.TensorSpec([], tf.bool)
 # Outputs are padded to the longest row, so a huge batch lowers the limit on a row's length.
 _MOST_WORD_CELLS = 5_000_000
 _MOST_VECTOR_CELLS = 200_000_000
@@ -27,23 +35,50 @@ _SPACING = "[" + "".join(f"\\x{{{ord(each):x}}}" for each in SPACING) + "]"
 
 
 def signatures(
-    network: Network, dictionary: UserDictionary | None
-) -> dict[str, Callable[[tf.Tensor], Outputs]]:
-    everything = first_head = parse_function(network, Request(network.tasks), dictionary, True)
-    if CONSTITUENTS in network.tasks:
-        tasks = [task for task in network.tasks if task != CONSTITUENTS]
-        first_head = parse_function(network, Request((TAGS, *tasks)), dictionary, True)
-    return {
-        "serving_default": lambda text: _parse(everything, text),
-        "document": lambda text: _parse(everything, text, split=True),
-        "segmented": lambda text: _parse(everything, text, segmented=True),
-        "dependencies": lambda text: _parse(first_head, text),
-        "encode": lambda text: _encode(network, text),
-    }
+    network: Network, request: Request, dictionary: UserDictionary | None, weights: Weights
+) -> dict[str, Signature]:
+    """`request` has every task that the model offers."""
+
+    @cache
+    def graph(tasks: tuple[str, ...]) -> Callable[..., Outputs]:
+        parse = parse_function(network, request._replace(tasks=tasks), dictionary, spelled=True)
+        return weights.traced(partial(_parse, parse), TEXT, _FLAG, _FLAG)
+
+    functions = {}
+    for family in FAMILIES:
+        tasks = tuple(task for task in request.tasks if task in family.tasks)
+        if family.general or len(tasks) == len(family.tasks):
+            for form, name in family.names.items():
+                functions[name] = _signature(graph(tasks), form, family.general)
+    encode = weights.traced(partial(_encode, network), TEXT)
+    return functions | {"encode": lambda text: encode(text)}
 
 
-def _screen(text: tf.Tensor, limit: int, most_cells: int) -> tuple[tf.Tensor, tf.Tensor]:
+def _signature(graph: Callable[..., Outputs], form: Form, general: bool) -> Signature:
+    def signature(text: tf.Tensor) -> Outputs:
+        outputs = graph(text, tf.constant(form == "text"), tf.constant(form == "segmented"))
+        if form != "text":
+            del outputs["sentence_ids"]
+        return _with_blanks(outputs) if general else outputs
+
+    return signature
+
+
+def _with_blanks(outputs: Outputs) -> Outputs:
+    like = dict.fromkeys(["upos", "xpos", "deprels"], ("words", ""))
+    blanks = like | {"heads": ("words", -1), "tree": ("status", "")}
+    with tf.device("CPU"):
+        return outputs | {
+            name: tf.fill(tf.shape(outputs[shaped_as]), blank)
+            for name, (shaped_as, blank) in blanks.items()
+            if name not in outputs
+        }
+
+
+def _screen(text: tf.Tensor, limit: tf.Tensor, most_cells: int) -> tuple[tf.Tensor, tf.Tensor]:
     """The rows, with those that cannot be parsed emptied; and each one's status."""
+    # The server does not hold a request to the signature's shape, and some clients send [B, 1].
+    text = tf.reshape(text, tf.shape(text)[:1], name="one_string_in_each_row")
     huge = tf.strings.length(text) > 4 * ROW_LIMIT
     text = tf.where(huge, "", text)
     valid = tf.equal(tf.strings.unicode_transcode(text, "UTF-8", "UTF-8"), text)
@@ -56,18 +91,11 @@ def _screen(text: tf.Tensor, limit: int, most_cells: int) -> tuple[tf.Tensor, tf
     return tf.where(tf.equal(status, PARSED), text, ""), status
 
 
-def _parse(parse: Any, text: tf.Tensor, split: bool = False, segmented: bool = False) -> Outputs:
+def _parse(parse: Any, text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor) -> Outputs:
     with tf.device("CPU"):
-        text, status = _screen(text, ROW_LIMIT if split else SENTENCE_LIMIT, _MOST_WORD_CELLS)
+        text, status = _screen(text, tf.where(split, ROW_LIMIT, SENTENCE_LIMIT), _MOST_WORD_CELLS)
     results = parse(text, split, segmented)
     with tf.device("CPU"):
-        blank = tf.fill(tf.shape(results.starts), "")
-        lacking = dict.fromkeys(["upos", "xpos", "deprels"], blank)
-        lacking["heads"] = tf.fill(tf.shape(blank), -1)
-        lacking["trees"] = tf.fill(tf.shape(results.sentence_rows), "")
-        results = results._replace(
-            **{name: empty for name, empty in lacking.items() if getattr(results, name) is None}
-        )
         batch, rows = tf.size(text), results.sentence_rows
         counts = tf.math.unsorted_segment_sum(results.sentence_sizes, rows, batch)
         columns = tf.range(tf.maximum(tf.reduce_max(counts), 0))
@@ -75,19 +103,18 @@ def _parse(parse: Any, text: tf.Tensor, split: bool = False, segmented: bool = F
         cells = tf.where(columns < counts[:, None], firsts + columns + 1, 0)
 
         def padded(values: tf.Tensor) -> tf.Tensor:
-            padding = [""] if values.dtype == tf.string else [-1]
+            padding = tf.constant(["" if values.dtype == tf.string else -1], values.dtype)
             return tf.gather(tf.concat([padding, values], 0), cells)
 
-        names = ("words", "starts", "ends", "upos", "xpos", "heads", "deprels")
-        outputs = {name: padded(getattr(results, name)) for name in names}
-        with_tree = tf.where(tf.not_equal(results.trees, ""), rows, batch)
-        trees = tf.strings.unsorted_segment_join(results.trees, with_tree, batch + 1, "\n")[:-1]
-        if split:
-            numbers = tf.range(tf.size(rows)) - tf.searchsorted(rows, rows)
-            bounds = tf.cumsum(results.sentence_sizes)
-            sentences = tf.searchsorted(bounds, tf.range(tf.size(results.words)), side="right")
-            outputs["sentence_ids"] = padded(tf.gather(numbers, sentences))
-        return outputs | {"num_words": counts, "tree": trees, "status": status}
+        given = {name: getattr(results, name) for name in WORD_COLUMNS}
+        outputs = {name: padded(values) for name, values in given.items() if values is not None}
+        if results.trees is not None:
+            outputs["tree"] = tf.strings.unsorted_segment_join(results.trees, rows, batch, "\n")
+        numbers = tf.range(tf.size(rows)) - tf.searchsorted(rows, rows)
+        bounds = tf.cumsum(results.sentence_sizes)
+        sentences = tf.searchsorted(bounds, tf.range(tf.size(results.words)), side="right")
+        outputs["sentence_ids"] = padded(tf.gather(numbers, sentences))
+        return outputs | {"num_words": counts, "status": status}
 
 
 def _encode(network: Network, text: tf.Tensor) -> Outputs:

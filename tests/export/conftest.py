@@ -1,14 +1,61 @@
+import dataclasses
 from functools import cache
 
+import keras
+import numpy as np
 import pytest
 
+from keras_zhparse.cli import main
 from keras_zhparse.export.saved_model import export
+from keras_zhparse.models.labels import STANDARDS
+from keras_zhparse.models.network import Network
+from keras_zhparse.models.storage import save_network
+from keras_zhparse.parsing.local import Parser
 from tests import tiny
+from tests.export.support import OPTIONS
 
 
 @pytest.fixture(scope="session")
-def exports(networks, tmp_path_factory):
+def user_dict(tmp_path_factory):
+    path = tmp_path_factory.mktemp("dictionary") / "words.txt"
+    path.write_text("\n".join(tiny.USER_DICT), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def exports(networks, user_dict, tmp_path_factory):
     """Each preset's version folder, with the user dictionary baked in."""
-    words = tmp_path_factory.mktemp("dictionary") / "words.txt"
-    words.write_text("\n".join(tiny.USER_DICT), encoding="utf-8")
-    return cache(lambda name: export(networks(name), tmp_path_factory.mktemp("export"), words))
+    return cache(
+        lambda name: export(networks(name), tmp_path_factory.mktemp(name) / "out", user_dict)
+    )
+
+
+@pytest.fixture(scope="session")
+def full_network(networks):
+    """A model that offers every task and both word standards."""
+    joint = networks("joint")
+    labels = dataclasses.replace(joint.labels, entities=("LOC", "PER"), standards=STANDARDS)
+    keras.utils.set_random_seed(0)
+    network, random = Network(joint.settings, labels, joint.strings), np.random.default_rng(0)
+    for weight in network.trainable_weights:
+        weight.assign_add(random.normal(0, 0.2, weight.shape).astype("float32"))
+    return network
+
+
+@pytest.fixture(scope="session")
+def full_parsers(full_network, user_dict):
+    """By their tasks, with every other option set."""
+    return cache(lambda tasks=None: Parser(full_network, user_dict, tasks, **OPTIONS))
+
+
+@pytest.fixture(scope="session")
+def full_export(full_network, user_dict, tmp_path_factory):
+    """Made by the command, with every option set."""
+    folder = tmp_path_factory.mktemp("full")
+    save_network(full_network, folder, {})
+    flags = [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in (OPTIONS | {"model": folder, "user_dict": user_dict}).items()
+    ]
+    main(["export", f"--out={folder / 'out'}", *flags])
+    return folder / "out/1"

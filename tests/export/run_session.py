@@ -1,12 +1,14 @@
-"""Takes an export's folder, reads [[signature, rows], …] as JSON, and prints the outputs."""
+"""Runs exports in a process that never imports keras_zhparse, and has each one loaded once."""
 
-import json
 import sys
+from functools import cache
 
 from tests.export.stand_in import Servable
 
-servable = Servable(sys.argv[1])
-answers = [servable.run(name, rows) for name, rows in json.load(sys.stdin)]
-assert "keras_zhparse" not in sys.modules
-lists = [{name: values.tolist() for name, values in each.items()} for each in answers]
-json.dump(lists, sys.stdout, default=bytes.decode)
+_servables = cache(Servable)
+
+
+def run(folder, signature, rows):
+    outputs = _servables(folder).run(signature, rows)
+    assert "keras_zhparse" not in sys.modules
+    return outputs

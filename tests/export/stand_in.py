@@ -15,20 +15,32 @@ import numpy as np
 import tensorflow as tf
 import tensorflow_text  # noqa: F401  (registers the text ops)
 from google.protobuf import text_format
+from tensorflow.core.protobuf import config_pb2
 from tensorflow_serving.apis import predict_pb2, prediction_log_pb2, prediction_service_pb2_grpc
 
 from tests.export.flag_files import BatchingParameters, SSLConfig
 
 
 class Servable:
-    def __init__(self, folder):
-        self.session = tf.compat.v1.Session(graph=tf.Graph())
+    def __init__(self, folder, optimise=True):
+        """Optimising takes seconds for each signature, which the client's tests can spare."""
+        config = config_pb2.ConfigProto()
+        config.graph_options.rewrite_options.disable_meta_optimizer = not optimise
+        self.session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
         self.meta = tf.compat.v1.saved_model.load(self.session, ["serve"], str(folder))
+        self.callables = {}
 
     def run(self, name, rows):
+        """Through a callable, which like the server does not check the shape that it is fed."""
         signature = self.meta.signature_def[name]
-        fetches = {key: tensor.name for key, tensor in signature.outputs.items()}
-        return self.session.run(fetches, {signature.inputs["text"].name: rows})
+        keys = sorted(signature.outputs)
+        if name not in self.callables:
+            options = config_pb2.CallableOptions(
+                feed=[signature.inputs["text"].name],
+                fetch=[signature.outputs[key].name for key in keys],
+            )
+            self.callables[name] = self.session._make_callable_from_options(options)
+        return dict(zip(keys, self.callables[name](np.array(rows, object)), strict=True))
 
 
 class Batcher:
@@ -71,7 +83,7 @@ class Service(prediction_service_pb2_grpc.PredictionServiceServicer):
     def __init__(self, name, base_path, parameters):
         self.name = name
         self.version = max(int(path.name) for path in base_path.iterdir() if path.name.isdigit())
-        servable = Servable(base_path / str(self.version))
+        servable = Servable(base_path / str(self.version), optimise=False)
         self.batchers = {
             key: Batcher(lambda rows, key=key: servable.run(key, rows), parameters)
             for key in servable.meta.signature_def
@@ -81,7 +93,9 @@ class Service(prediction_service_pb2_grpc.PredictionServiceServicer):
         spec = request.model_spec
         if spec.name != self.name or spec.version.value not in (0, self.version):
             context.abort(grpc.StatusCode.NOT_FOUND, "Servable not found for request")
-        batcher = self.batchers[spec.signature_name or "serving_default"]
+        batcher = self.batchers.get(spec.signature_name or "serving_default")
+        if batcher is None:
+            context.abort(grpc.StatusCode.FAILED_PRECONDITION, "Serving signature key not found.")
         rows, future = tf.make_ndarray(request.inputs["text"]), Future()
         if len(rows) > batcher.most:
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, "larger than maximum batch size")
@@ -102,10 +116,12 @@ def main():
         parser.add_argument(f"--{flag}")
     for flag in ("model_base_path", "batching_parameters_file", "ssl_config_file"):
         parser.add_argument(f"--{flag}", type=Path)
+    parser.add_argument("--grpc_max_threads", type=int, default=64)
     flags = parser.parse_args()
     parameters = BatchingParameters()
     text_format.Parse(flags.batching_parameters_file.read_text(), parameters)
-    server = grpc.server(ThreadPoolExecutor(64))
+    threads = flags.grpc_max_threads  # a request past them gets RESOURCE_EXHAUSTED
+    server = grpc.server(ThreadPoolExecutor(threads), maximum_concurrent_rpcs=threads)
     service = Service(flags.model_name, flags.model_base_path, parameters)
     prediction_service_pb2_grpc.add_PredictionServiceServicer_to_server(service, server)
     address = f"127.0.0.1:{flags.port}"

@@ -1,0 +1,78 @@
+"""From a signature's padded outputs back to flat columns, for the client."""
+
+from collections.abc import Sequence, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from keras_zhparse.errors import ZhparseError
+from keras_zhparse.models.request import CONSTITUENTS, DEPENDENCIES, ENTITIES, TAGS, Request
+from keras_zhparse.results.columns import WORD_COLUMNS, Columns
+from keras_zhparse.text.limits import ROW_LIMIT, SENTENCE_LIMIT, TOO_LONG
+
+Outputs = dict[str, np.ndarray]
+_TASK_COLUMNS = {
+    TAGS: ("upos", "xpos", "tag_confidences"),
+    DEPENDENCIES: ("heads", "deprels", "head_confidences"),
+    CONSTITUENTS: ("trees",),
+    ENTITIES: ("entities",),
+}
+
+
+class Piece(NamedTuple):
+    """One row of a request: a part of the text numbered `row`, from the offset `start`."""
+
+    row: int
+    start: int
+    text: str
+
+
+def columns_of(
+    outputs: Outputs, pieces: Sequence[Piece], tasks: Set[str] | None
+) -> Columns[list[Any]]:
+    """What `tasks` ask for; without them, all that the export gives."""
+    for index in np.flatnonzero(outputs["status"] == TOO_LONG):
+        text = pieces[index].text
+        raise ZhparseError(
+            f"too long for the server: {text[:20]!r}… has {len(text)} characters. "
+            f"It takes {SENTENCE_LIMIT} in a sentence and {ROW_LIMIT} in a line."
+        )
+    counts, shape = outputs["num_words"], outputs["starts"].shape
+    real = np.arange(shape[1]) < counts[:, None]
+    flat = {name: outputs[name][real] for name in WORD_COLUMNS if name in outputs}
+    rows, starts, _ = zip(*pieces, strict=True)
+    for name in ("starts", "ends"):
+        flat[name] += np.repeat(starts, counts)
+    numbers = outputs.get("sentence_ids", np.zeros(shape, int))
+    keys = (np.arange(len(pieces))[:, None] * shape[1] + numbers)[real]
+    _, firsts, flat["sentence_sizes"] = np.unique(keys, return_index=True, return_counts=True)
+    flat["sentence_rows"] = np.repeat(rows, counts)[firsts]
+    columns = {name: values.tolist() for name, values in flat.items()}
+    columns["trees"] = b"\n".join(filter(None, outputs.get("tree", ()))).splitlines()
+    if real.any():
+        columns = _for_tasks(columns, tasks)
+    return Columns(**dict.fromkeys(Columns._fields) | columns)
+
+
+def _for_tasks(columns: dict[str, list[Any]], tasks: Set[str] | None) -> dict[str, list[Any]]:
+    given = {
+        TAGS: any(columns.get("upos", ())) or any(columns.get("xpos", ())),
+        DEPENDENCIES: columns.get("heads", [-1])[0] >= 0,
+        CONSTITUENTS: bool(columns["trees"]),
+        ENTITIES: "entities" in columns,
+    }
+    if lacking := [task for task in given if task in (tasks or ()) and not given[task]]:
+        raise ZhparseError(
+            f"the server's model cannot do the tasks {lacking}. Ask for others, or run "
+            "`zhparse export` on a model that can."
+        )
+    wanted = set(given if tasks is None else tasks)
+    if Request(tuple(wanted)).tags:
+        wanted.add(TAGS)
+    unwanted = {
+        name
+        for task, names in _TASK_COLUMNS.items()
+        if not (given[task] and task in wanted)
+        for name in names
+    }
+    return {name: values for name, values in columns.items() if name not in unwanted}
