@@ -19,6 +19,7 @@ from keras_zhparse.files import read_lines
 from keras_zhparse.models.labels import STANDARDS, TREEBANK
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS
 from keras_zhparse.parsing.base import BaseParser, checked_text
+from keras_zhparse.results.records import to_json
 
 try:
     import apache_beam as beam
@@ -113,7 +114,7 @@ def _screen(record: tuple[Any, Any]) -> Any:
 
 def _read_record(line: bytes) -> Iterator[Any]:
     """Beam may encode any value between two steps, and its coders fail on a lone surrogate. So
-    nothing leaves this step but checked text and ASCII JSON."""
+    nothing leaves this step but checked text, and JSON that escapes them."""
     if not line.strip():
         return
     try:
@@ -122,7 +123,7 @@ def _read_record(line: bytes) -> Iterator[Any]:
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         reason = f"not a UTF-8 JSON object with an id: {error!r:.200}"
         letter = {"id": None, "error": reason, "line": line.decode(errors="backslashreplace")}
-        yield beam.pvalue.TaggedOutput(_FAILED, json.dumps(letter))
+        yield beam.pvalue.TaggedOutput(_FAILED, to_json(letter))
         return
     if refusal := _refusal(record.get("text")):
         yield beam.pvalue.TaggedOutput(_FAILED, _json_line(identifier, {"error": refusal}))
@@ -131,7 +132,7 @@ def _read_record(line: bytes) -> Iterator[Any]:
 
 
 def _json_line(identifier: str, fields: dict[str, Any]) -> str:
-    return f'{{"id": {identifier}, {json.dumps(fields, ensure_ascii=False)[1:]}'
+    return f'{{"id": {identifier}, {to_json(fields)[1:]}'
 
 
 def _result_line(identifier: str, document: Document) -> str:

@@ -25,7 +25,7 @@ spec:
           startupProbe:
             httpGet: {path: /v1/models/zhparse, port: rest}
             periodSeconds: 3
-            failureThreshold: 60
+            failureThreshold: 120  # the ports open once every signature has warmed up
           readinessProbe:
             httpGet: {path: /v1/models/zhparse/metadata, port: rest}
             timeoutSeconds: 5

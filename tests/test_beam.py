@@ -71,7 +71,7 @@ def test_the_transform_sets_aside_what_is_not_text(model_folders):
         assert_that(failed, equal_to([("bad", reason)]), label="failed")
 
 
-def test_the_options_reach_the_workers_parser(tmp_path, monkeypatch):
+def test_the_options_reach_the_workers_parser_and_controls_stay_escaped(tmp_path, monkeypatch):
     loads = []
 
     class Blank:
@@ -79,7 +79,7 @@ def test_the_options_reach_the_workers_parser(tmp_path, monkeypatch):
             return [Document(text, ()) for text in texts]
 
     monkeypatch.setattr(beam, "load", lambda *a, **k: loads.append((a, k)) or Blank())
-    (tmp_path / "in").write_text('{"id": 1, "text": ""}')
+    (tmp_path / "in").write_text('{"id": 1, "text": "\\u597d\\u2028\\u009b"}')
     (tmp_path / "words").write_text("art\n")
     paths = {"input": "in", "output": "parsed", "dead-letter": "failed", "user-dict": "words"}
     flags = ["--model=accurate", "--bert=bert", "--words=common", "--confidence", "--tasks=ner"]
@@ -87,3 +87,5 @@ def test_the_options_reach_the_workers_parser(tmp_path, monkeypatch):
     options = {"bert": "bert", "words": "common", "confidence": True, "tasks": "ner"}
     assert loads == [(("accurate",), options | {"user_dict": ["art"]})]
     assert loads[0][1].keys() == inspect.signature(load).parameters.keys() - {"model"}
+    (written,) = (path.read_text(encoding="utf-8") for path in tmp_path.glob("parsed-*"))
+    assert written == '{"id": 1, "text": "好\\u2028\\u009b", "sentences": []}\n'

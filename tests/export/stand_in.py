@@ -23,7 +23,7 @@ from tests.export.flag_files import BatchingParameters, SSLConfig
 
 class Servable:
     def __init__(self, folder, optimise=True):
-        """Optimising takes seconds for each signature, which the client's tests can spare."""
+        """Optimising takes seconds for each signature, which most tests can spare."""
         config = config_pb2.ConfigProto()
         config.graph_options.rewrite_options.disable_meta_optimizer = not optimise
         self.session = tf.compat.v1.Session(graph=tf.Graph(), config=config)

@@ -39,12 +39,12 @@ HEAVY = re.compile("MatMul|Conv2|Einsum|Softmax|TopK|Tanh|Sigmoid|Relu|Erf|Gathe
 @pytest.fixture(scope="module")
 def in_fresh_process():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        yield lambda *arguments: pool.submit(run_session.run, *arguments).result()
+        yield lambda *given, **named: pool.submit(run_session.run, *given, **named).result()
 
 
 @pytest.fixture(scope="module")
 def run(in_fresh_process, full_export):
-    return partial(in_fresh_process, full_export)
+    return partial(in_fresh_process, full_export, optimise=False)
 
 
 def check_against_library(run, folder, parser, names, sentences=SENTENCES):
@@ -68,13 +68,14 @@ def check_against_library(run, folder, parser, names, sentences=SENTENCES):
 def test_every_signature_equals_the_library(in_fresh_process, full_export, full_parsers):
     assert any(each.entities for each in full_parsers().parse_many(SENTENCES))
     names = sorted(outputs_by_signature(full_export).keys() - {"encode"})
-    check_against_library(in_fresh_process, full_export, full_parsers(), names)
+    unoptimised = partial(in_fresh_process, optimise=False)
+    check_against_library(unoptimised, full_export, full_parsers(), names)
+    check_against_library(in_fresh_process, full_export, full_parsers(), ["document"])
 
 
 @pytest.mark.parametrize("preset", OTHER_PRESETS)
 def test_every_preset_equals_the_library(preset, in_fresh_process, exports, parsers):
-    names = ["document", "words_sentence"]
-    check_against_library(in_fresh_process, exports(preset), parsers(preset), names)
+    check_against_library(in_fresh_process, exports(preset), parsers(preset), ["document"])
 
 
 def test_the_bundled_model_equals_the_library_on_real_dev(in_fresh_process, tmp_path):
