@@ -53,6 +53,7 @@ class ParseText(beam.PTransform):
         words: str = TREEBANK,
         confidence: bool = False,
         bert: str | None = None,
+        dict_mode: str = "force",
     ) -> None:
         super().__init__()
         entries = read_lines(user_dict) if isinstance(user_dict, str | Path) else user_dict
@@ -63,6 +64,7 @@ class ParseText(beam.PTransform):
             words=words,
             confidence=confidence,
             bert=bert,
+            dict_mode=dict_mode,
         )
 
     def expand(self, records: beam.PCollection) -> ParsedAndFailed:
@@ -150,6 +152,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         *map(as_in_parse, ("--model", "--bert", "--user-dict", "--tasks")),
         as_in_parse("--words", choices=STANDARDS, default=TREEBANK),
         as_in_parse("--confidence", action="store_true"),
+        as_in_parse("--dict-mode", choices=("force", "prefer"), default="force"),
     ]
     # Beam's own default downloads a program to run.
     add("--runner", default="FnApiRunner", help="a Beam runner (default: %(default)s, local)")

@@ -83,9 +83,10 @@ def test_the_options_reach_the_workers_parser_and_controls_stay_escaped(tmp_path
     (tmp_path / "words").write_text("art\n")
     paths = {"input": "in", "output": "parsed", "dead-letter": "failed", "user-dict": "words"}
     flags = ["--model=accurate", "--bert=bert", "--words=common", "--confidence", "--tasks=ner"]
+    flags += ["--dict-mode=prefer"]
     beam.main([*flags, *(f"--{flag}={tmp_path / name}" for flag, name in paths.items())])
     options = {"bert": "bert", "words": "common", "confidence": True, "tasks": "ner"}
-    assert loads == [(("accurate",), options | {"user_dict": ["art"]})]
+    assert loads == [(("accurate",), options | {"user_dict": ["art"], "dict_mode": "prefer"})]
     assert loads[0][1].keys() == inspect.signature(load).parameters.keys() - {"model"}
     (written,) = (path.read_text(encoding="utf-8") for path in tmp_path.glob("parsed-*"))
     assert written == '{"id": 1, "text": "好\\u2028\\u009b", "sentences": []}\n'

@@ -9,10 +9,11 @@ from keras_zhparse.export.signatures import TEXT, signatures
 from keras_zhparse.export.versions import add_version
 from keras_zhparse.export.warmup import write_warmup_requests
 from keras_zhparse.export.weights import Weights
+from keras_zhparse.models.inference import prefers
 from keras_zhparse.models.labels import TREEBANK
 from keras_zhparse.models.network import Network
 from keras_zhparse.models.request import checked_request, offered_tasks
-from keras_zhparse.text.dictionary import UserDictionary
+from keras_zhparse.text.dictionary import FORCE, UserDictionary
 
 
 def export(
@@ -22,11 +23,13 @@ def export(
     *,
     words: str = TREEBANK,
     confidence: bool = False,
+    dict_mode: str = FORCE,
 ) -> Path:
     """Write the next version's folder under `out`. The options are those of `load`."""
     settings, labels = network.settings, network.labels
     request = checked_request(settings, labels, offered_tasks(settings, labels), words, confidence)
-    dictionary = UserDictionary(user_dict, labels.tag_names) if user_dict else None
+    prefer = prefers(settings, dict_mode)
+    dictionary = UserDictionary(user_dict, labels.tag_names, prefer) if user_dict else None
 
     def write(folder: Path) -> None:
         archive, weights = keras.export.ExportArchive(), Weights()

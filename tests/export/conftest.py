@@ -39,6 +39,8 @@ def full_network(networks):
     network, random = Network(joint.settings, labels, joint.strings), np.random.default_rng(0)
     for weight in network.trainable_weights:
         weight.assign_add(random.normal(0, 0.2, weight.shape).astype("float32"))
+    scorer = network.heads[0].cut_output.kernel
+    scorer.assign(8 * scorer)  # so that it is sure of some gaps, and a preferred entry yields
     return network
 
 

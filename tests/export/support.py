@@ -5,7 +5,7 @@ import dataclasses
 import pytest
 from tensorflow.core.protobuf import saved_model_pb2
 
-OPTIONS = {"words": "common", "confidence": True}
+OPTIONS = {"words": "common", "confidence": True, "dict_mode": "prefer"}
 # Confidences are rounded to four places, and their last bits vary with a batch's shape.
 TOLERANCE = 2e-4
 _WORD_FIELDS = {"words": "text", "starts": "start", "ends": "end", "upos": "upos", "xpos": "xpos"}

@@ -100,6 +100,14 @@ def test_signatures_keep_their_outputs_and_a_task_adds_only_its_own(full_export,
     assert full["entities"] == full["words"] | {"entities"}
 
 
+def test_an_export_keeps_its_dictionary_mode(run, full_parsers):
+    rows = [f"{each.text[:3]}云杉岭{each.text[3:6]}" for each in tiny.sentences()]
+    won = ["云杉岭".encode() in words for words in run("words_sentence", rows)["words"].tolist()]
+    documents = full_parsers().parse_many(rows, one_sentence=True)
+    assert won == ["云杉岭" in [word.text for word in each.words] for each in documents]
+    assert set(won) == {True, False}
+
+
 def test_a_cheaper_signature_reads_fewer_weights(full_export):
     meta = meta_graph(full_export)
     inputs = {node.name: set(node.input) for node in meta.graph_def.node}
@@ -203,7 +211,11 @@ def test_warm_up_requests_exercise_every_signature(full_export, run):
 
 
 def test_an_option_that_the_model_lacks_is_refused_before_anything_is_written(networks, tmp_path):
-    for options, message in [({"words": "common"}, "no common"), ({"confidence": True}, "no conf")]:
+    for options, message in [
+        ({"words": "common"}, "no common"),
+        ({"confidence": True}, "no confidences"),
+        ({"dict_mode": "prefer"}, "cannot prefer"),
+    ]:
         with pytest.raises(keras_zhparse.ZhparseError, match=message):
             export(networks("kmcnn"), tmp_path / "out", **options)
     assert not list(tmp_path.iterdir())
