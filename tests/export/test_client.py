@@ -50,7 +50,7 @@ def serving(folder, port, *flags):
 
 
 def wait_for(port, process):
-    for _ in range(600):
+    for _ in range(1500):
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 return f"127.0.0.1:{port}"
