@@ -128,7 +128,7 @@ def relay(port, answer, threads=2):
 
 
 def forward(address, request):
-    with grpc.insecure_channel(address) as channel:
+    with grpc.insecure_channel(address, [("grpc.max_receive_message_length", -1)]) as channel:
         return channel.unary_unary(f"/{SERVICE}/Predict")(request)
 
 
