@@ -114,6 +114,7 @@ class GraphConfig:
     layers: int = 2
     arc_size: int = 128
     label_size: int = 96
+    projective: bool = False  # decode the best tree with no crossing arcs
     dropout: float = _fraction(0.25)
 
 

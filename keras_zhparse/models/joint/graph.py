@@ -3,6 +3,7 @@
 import tensorflow as tf
 import tensorflow_text
 
+from keras_zhparse.decoding.eisner import eisner
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import GraphConfig
@@ -31,7 +32,7 @@ _GAP_UNITS = 64
 class GraphHead(Head):
     def __init__(self, config: GraphConfig, labels: Labels, width: int, word_size: int) -> None:
         super().__init__()
-        self.labels = labels
+        self.labels, self.projective = labels, config.projective
         self.word_width = word_width = 2 * config.units
         self.gap_sides = Affine(width, 2 * _GAP_UNITS)
         self.cut_output = Affine(_GAP_UNITS, 1)
@@ -114,7 +115,10 @@ class GraphHead(Head):
         if DEPENDENCIES in request.tasks:
             counts = tf.reduce_sum(tf.cast(ends > 0, tf.int32), 1)
             arcs = tf.nn.log_softmax(self.arc_logits(vectors, ends > 0, training=False))
-            columns = tf.maximum(tensorflow_text.max_spanning_tree(counts, arcs)[1], 0)
+            if self.projective:
+                columns = eisner(arcs, counts)
+            else:
+                columns = tf.maximum(tensorflow_text.max_spanning_tree(counts, arcs)[1], 0)
             columns = tf.reshape(columns, tf.shape(ends))
             heads = tf.where(tf.equal(columns, tf.range(tf.shape(ends)[1])), 0, columns + 1)
             relations = best(self.relation_logits(vectors, columns))
