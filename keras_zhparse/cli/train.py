@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import gc
 import json
 import logging
 from pathlib import Path
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 _DEMO = Path(__file__).parents[1] / "treebank" / "demo.mrg"
 _DEMO_DEV_EVERY = 10
+# A corpus is millions of small objects, which the collector would search again and again.
+_COLLECT_EVERY = 100_000
 _DEFAULT_PRESET = "joint"
 _PARTS = ("train", "dev", "silver")
 # A trained model moves gently, and rehearses what it knew. Only the rows of the words in the
@@ -81,6 +84,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise ZhparseError(
             f"{arguments.out} already holds a model; {remedy}, and --overwrite replaces it"
         )
+    gc.set_threshold(_COLLECT_EVERY)
     corpus = _read_corpus(arguments)
     config = (
         None

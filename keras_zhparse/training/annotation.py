@@ -69,7 +69,11 @@ def annotate(
             common=common,
         )
         if config.finds_phrases and sentence.brackets:
-            each.phrases.extend(_phrases(sentence, each, structures))
+            each.phrases.extend(
+                _word_phrases(sentence, bounds)
+                if config.spans
+                else _phrases(sentence, each, structures)
+            )
         annotated.append(each)
     if lifted:
         log.info("Projectivised %d of %d training trees", lifted, len(sentences))
@@ -94,6 +98,18 @@ def annotate_forms(
 def _in_common_words(sentence: Sentence) -> Sentence:
     common = to_common_words(sentence)
     return with_phrases(common) if sentence.brackets and not common.brackets else common
+
+
+def _word_phrases(sentence: Sentence, bounds: list[int]) -> list[tuple[int, int, tuple[str, ...]]]:
+    """As `_phrases`, many times quicker, for a head that sees nothing inside a word."""
+    assert sentence.tree is not None
+    count = len(sentence.words)
+    chains: dict[tuple[int, int], tuple[str, ...]] = {(0, count): ()}
+    for label, first, stop in sentence.tree.spans():
+        chains[first, stop] = (*chains.get((first, stop), ()), label)
+    chains = {(at, at + 1): () for at in range(count)} | chains
+    order = sorted(chains, key=lambda span: (span[0], -span[1]))
+    return [(bounds[first], bounds[stop], chains[first, stop]) for first, stop in order]
 
 
 def _phrases(

@@ -10,7 +10,7 @@ from keras_zhparse import ZhparseError
 from keras_zhparse.models.config import TrainingConfig, override
 from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.presets import PRESETS
-from keras_zhparse.training.annotation import Annotated, annotate_forms
+from keras_zhparse.training.annotation import Annotated, annotate, annotate_forms
 from keras_zhparse.training.batching import pad, unpack
 from keras_zhparse.training.corpus import Corpus, prepare
 from keras_zhparse.training.examples import make_examples
@@ -100,3 +100,11 @@ def test_dropped_marks_leave_a_whole_tree():
     (varied,) = vary_punctuation((sentence,), dataclasses.replace(endings, drop_commas=1), random)
     assert (varied.text, varied.heads, varied.entities) == ("王走吧", [2, 0, 2], [(1, 2, "E")])
     assert varied.phrases == [(0, 3, ("IP",)), (1, 3, ("VP",))]
+
+
+def test_phrases_over_words_are_those_of_the_character_tree():
+    over_words, over_characters = (
+        [each.phrases for each in annotate(tiny.sentences(), PRESETS[name], {})]
+        for name in ("joint", "kmcnn")
+    )
+    assert over_words == over_characters
