@@ -65,27 +65,29 @@ def _best_splits(scores: tf.Tensor) -> tf.Tensor:
     # In float32, a long sentence's sums round by enough to reorder trees that nearly tie.
     scores = tf.cast(scores, tf.float64)
     batch, length = tf.shape(scores)[0], tf.shape(scores)[1]
-    by_width = tf.TensorArray(tf.float64, length).unstack(tf.transpose(scores, [2, 0, 1]))
+    # The cells that are spans, by width and then start. With the batch as the last axis, each
+    # step copies and reduces long runs of memory.
+    counts = tf.range(length, 0, -1)
+    spans = tf.where(tf.range(length) < counts[:, None])
+    cells = tf.gather_nd(tf.transpose(scores, [2, 1, 0]), spans)
+    by_width = tf.TensorArray(tf.float64, length, infer_shape=False).split(cells, counts)
 
-    def widen(width: tf.Tensor, left: tf.Tensor, right: tf.Tensor, splits: tf.TensorArray) -> tuple:
-        # left and right are [B, start, split]: the best subtrees on either side of each split.
+    def widen(done: tf.Tensor, left: tf.Tensor, right: tf.Tensor, splits: tf.TensorArray) -> tuple:
+        # left and right are [split, start, B]: the best subtrees on either side of each split.
         left, right = left[:, :-1], right[:, 1:]
-        best, split = first_best(left + right)
-        best += by_width.read(width - 1)[:, : length - width + 1]
-        return (
-            width + 1,
-            tf.concat([left, best[:, :, None]], 2),
-            tf.concat([best[:, :, None], right], 2),
-            splits.write(width - 1, tf.pad(split + 1, [[0, 0], [0, width - 1]])),
-        )
+        best, split = first_best(left + right, axis=0)
+        best = tf.expand_dims(best + by_width.read(done), 0)
+        left, right = tf.concat([left, best], 0), tf.concat([best, right], 0)
+        return done + 1, left, right, splits.write(done, split)
 
-    leaves = scores[:, :, :1]
-    splits = tf.TensorArray(tf.int32, length).write(0, tf.zeros([batch, length], tf.int32))
+    leaves = cells[None, :length]
+    splits = tf.TensorArray(tf.int32, length, infer_shape=False, element_shape=[None, None])
     any_shape = tf.TensorShape([None, None, None])
     *_, splits = tf.while_loop(
-        lambda width, *_: width <= length,
+        lambda done, *_: done < length,
         widen,
-        (2, leaves, leaves, splits),
+        (1, leaves, leaves, splits.write(0, tf.fill([length, batch], -1))),
         shape_invariants=(tf.TensorShape([]), any_shape, any_shape, tf.TensorShape(None)),
     )
-    return tf.reshape(tf.transpose(splits.stack(), [1, 2, 0]), [batch, length * length])
+    chart = tf.scatter_nd(spans, splits.concat() + 1, tf.cast([length, length, batch], tf.int64))
+    return tf.reshape(tf.transpose(chart, [2, 1, 0]), [batch, length * length])

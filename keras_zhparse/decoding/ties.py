@@ -5,12 +5,12 @@ import tensorflow as tf
 ROUNDING = 1e-5
 
 
-def first_best(scores: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """The last axis's top score, and the first index that is as good.
+def first_best(scores: tf.Tensor, axis: int = -1) -> tuple[tf.Tensor, tf.Tensor]:
+    """The axis's top score, and the first index that is as good.
 
     Repeated characters give trees of equal score, and rounding varies with a batch's shape, so a
     plain argmax would let a sentence's neighbours choose its tree.
     """
-    top = tf.reduce_max(scores, -1)
-    good_enough = top - ROUNDING * (1 + tf.abs(top))
-    return top, tf.argmax(tf.minimum(scores, good_enough[..., None]), -1, output_type=tf.int32)
+    top = tf.reduce_max(scores, axis)
+    good_enough = tf.expand_dims(top - ROUNDING * (1 + tf.abs(top)), axis)
+    return top, tf.argmax(tf.minimum(scores, good_enough), axis, output_type=tf.int32)

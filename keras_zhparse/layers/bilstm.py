@@ -4,17 +4,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-
-def _activated(gates: tf.Tensor) -> tuple[tf.Tensor, ...]:
-    i, f, o, candidate = tf.split(gates, 4, axis=-1)
-    # The 1 starts the forget gate open.
-    return tf.sigmoid(i), tf.sigmoid(f + 1.0), tf.sigmoid(o), tf.tanh(candidate)
-
-
-def lstm_update(gates: tf.Tensor, c: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    i, f, o, candidate = _activated(gates)
-    c = f * c + i * candidate
-    return o * tf.tanh(c), c
+from keras_zhparse.layers.lstm_cell import activated, lstm_update
+from keras_zhparse.layers.lstm_inference import Direction, both_ways
 
 
 class BiLSTM(keras.layers.Layer):
@@ -47,6 +38,12 @@ class BiLSTM(keras.layers.Layer):
         backward = tf.reverse_sequence(backward, lengths, seq_axis=0, batch_axis=1)
         return tf.transpose(tf.concat([forward, backward], -1), [1, 0, 2])
 
+    def infer(self, inputs: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+        """The same, and quicker, where no gradient is needed."""
+        weights = zip(self.kernels, self.recurrent_kernels, self.biases, strict=True)
+        sides = [Direction(*(tf.convert_to_tensor(w.value) for w in side)) for side in weights]
+        return both_ways(inputs, tf.maximum(lengths, 1), sides)
+
     def _run(self, packed: tf.Tensor, order: tf.Tensor, side: int) -> tf.Tensor:
         """`order` [T, B] names the row of `packed` that each step reads."""
         gates = tf.nn.bias_add(tf.matmul(packed, self.kernels[side].value), self.biases[side].value)
@@ -77,7 +74,7 @@ def _recurrence(inputs: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, Callab
         transposed = tf.transpose(kernel)
 
         def step_back(t: tf.Tensor, dh: tf.Tensor, dc: tf.Tensor, kept: tf.TensorArray) -> tuple:
-            i, f, o, candidate = _activated(arrays[2].read(t))
+            i, f, o, candidate = activated(arrays[2].read(t))
             squashed = tf.tanh(arrays[1].read(t))
             c_before = arrays[1].read(tf.maximum(t - 1, 0)) * tf.cast(t > 0, tf.float32)
             dh += from_above[t]

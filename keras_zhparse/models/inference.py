@@ -10,14 +10,16 @@ from keras_zhparse.models.config import Config
 from keras_zhparse.models.contracts import Batch
 from keras_zhparse.models.labels import COMMON, NO_PHRASE
 from keras_zhparse.models.network import Calibration, Network
-from keras_zhparse.models.request import CONSTITUENTS, DEPENDENCIES, ENTITIES, Request
+from keras_zhparse.models.request import CONSTITUENTS, DEPENDENCIES, ENTITIES, WORDS, Request
+from keras_zhparse.models.results import Decoded, make_results
 from keras_zhparse.results.columns import Columns
 from keras_zhparse.text.characters import Characters, read_characters
 from keras_zhparse.text.classes import indices_of
 from keras_zhparse.text.dictionary import EMPTY, FORCE, PREFER, Trie, UserDictionary
-from keras_zhparse.text.results import Decoded, make_results
 
 _BATCH_CHARACTERS = 3000
+# With no recurrence to spread over many rows, a batch that fits the CPU's cache is quicker.
+_BATCH_FOR_WORDS = 1000
 # A sentence joins a batch only if it is about this share of the batch's longest.
 _SHORTEST_SHARE = 0.7
 _LENGTH_SLACK = 4
@@ -99,7 +101,7 @@ def _parse_steps(
     ) -> Columns[tf.Tensor]:
         with tf.device("CPU"):
             characters = read_characters(text, split, segmented, trie, prefer)
-        tables = _in_batches(characters, decode, list(specs.values()))
+        tables = _in_batches(characters, decode, list(specs.values()), batch_characters)
         decoded = Decoded(**dict(zip(specs, tables, strict=True)))
         if request.confidence:
             decoded = decoded._replace(confidences=_calibrated(decoded.confidences, calibration))
@@ -107,6 +109,8 @@ def _parse_steps(
             return make_results(characters, decoded, network.labels, spelled)
 
     calibration = network.calibration
+    convolves_only = network.settings.convolutions and set(request.tasks) == {WORDS}
+    batch_characters = _BATCH_FOR_WORDS if convolves_only else _BATCH_CHARACTERS
     return parse
 
 
@@ -128,13 +132,13 @@ def encode_characters(
     with tf.device("CPU"):
         characters = read_characters(text, split=False, segmented=False)
     specs = [tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, width])]
-    indices, vectors = _in_batches(characters, encode, specs)
+    indices, vectors = _in_batches(characters, encode, specs, _BATCH_CHARACTERS)
     places = tf.stack([characters.rows, characters.offsets], 1)
     return places, tf.gather(vectors, tf.math.invert_permutation(indices))
 
 
 def _in_batches(
-    characters: Characters, step: BatchStep, specs: list[tf.TensorSpec]
+    characters: Characters, step: BatchStep, specs: list[tf.TensorSpec], batch_characters: int
 ) -> list[tf.Tensor]:
     """Run `step` on sentences of like length, longest first, and join what it gives."""
     bounds = tf.pad(indices_of(characters.ends_sentence) + 1, [[1, 0]])
@@ -142,7 +146,7 @@ def _in_batches(
     starts = tf.gather(bounds, order)
     shortest = tf.cast(tf.cast(lengths, tf.float32) * _SHORTEST_SHARE, tf.int32) - _LENGTH_SLACK
     stops = tf.minimum(
-        tf.range(tf.size(lengths)) + _BATCH_CHARACTERS // lengths,
+        tf.range(tf.size(lengths)) + batch_characters // lengths,
         tf.searchsorted(-lengths, -shortest, side="right"),
     )
     matches = characters.matches

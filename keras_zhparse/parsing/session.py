@@ -16,6 +16,8 @@ from keras_zhparse.parsing.cache import Frozen
 from keras_zhparse.results.columns import Columns
 
 _FEW_CORES = 2
+# So little text runs on the caller's thread: its ops take less time than waking another does.
+_FEW_BYTES = 500
 _OWN_POOLS = "TF_OVERRIDE_GLOBAL_THREADPOOL"
 _ALIGNMENT = 64
 _starting = threading.Lock()
@@ -30,13 +32,24 @@ class FrozenGraph:
         with graph.as_default():
             tf.import_graph_def(tf.compat.v1.GraphDef.FromString(frozen.graph), name="")
         self._session = _new_session(graph)
-        options = config_pb2.CallableOptions(feed=frozen.feeds, fetch=frozen.fetches.values())
-        self._call = self._session._make_callable_from_options(options)
+        self._ends = {"feed": frozen.feeds, "fetch": list(frozen.fetches.values())}
+        self._calls: dict[bool, Any] = {}
+        self._preparing = threading.Lock()
         forks.note_session(self)
 
     def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns[np.ndarray]:
-        results = dict(zip(self._columns, self._call(rows, *inputs, *self._weights), strict=True))
-        return Columns(*map(results.get, Columns._fields))
+        call = self._callable(inline=sum(map(len, rows)) <= _FEW_BYTES)
+        results = dict(zip(self._columns, call(rows, *inputs, *self._weights), strict=True))
+        columns: list[Any] = [results.get(name) for name in Columns._fields]
+        return Columns(*columns)
+
+    def _callable(self, inline: bool) -> Any:
+        with self._preparing:
+            if inline not in self._calls:
+                options = config_pb2.CallableOptions(**self._ends)
+                options.run_options.inter_op_thread_pool = -1 if inline else 0
+                self._calls[inline] = self._session._make_callable_from_options(options)
+            return self._calls[inline]
 
 
 def aligned(array: np.ndarray) -> np.ndarray:

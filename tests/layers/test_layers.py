@@ -5,6 +5,7 @@ import tensorflow as tf
 
 from keras_zhparse.layers import KMaxPooling, StackTreeLSTMCell, WideConv1D
 from keras_zhparse.layers.bilstm import BiLSTM
+from keras_zhparse.layers.lstm_inference import FEW_ROWS
 from tests import reference
 
 
@@ -76,6 +77,18 @@ def test_bilstm_equals_keras(random):
     mask = tf.sequence_mask(lengths)
     expected = theirs(inputs, mask=mask)[mask]
     np.testing.assert_allclose(ours(inputs, lengths)[mask], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("rows", [1, FEW_ROWS, FEW_ROWS + 1])
+def test_both_forms_of_inference_equal_the_bilstm_that_trains(rows, random):
+    layer = BiLSTM(3, 4)
+    layer.set_weights([random.normal(size=each.shape) for each in layer.weights])
+    inputs = tf.constant(random.normal(size=(rows, 7, 3)), tf.float32)
+    lengths = tf.constant([6, *random.integers(0, 7, rows - 1)], tf.int32)
+    mask = tf.sequence_mask(lengths, 7)
+    found = layer.infer(inputs, lengths)
+    assert np.isfinite(found).all()
+    np.testing.assert_allclose(found[mask], layer(inputs, lengths)[mask], atol=1e-5)
 
 
 def test_public_layers_train_save_and_pass_masks_on(tmp_path):

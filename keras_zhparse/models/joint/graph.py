@@ -151,7 +151,8 @@ class GraphHead(Head):
         vectors = local = self.word_input(tf.concat(parts, -1))
         counts = tf.reduce_sum(tf.cast(ends > 0, tf.int32), 1)
         for layer, lstm in enumerate(self.lstms):
-            outputs = self.dropout(lstm(vectors, counts), training=training)
+            outputs = lstm(vectors, counts) if training else lstm.infer(vectors, counts)
+            outputs = self.dropout(outputs, training=training)
             vectors = vectors + outputs if layer else outputs
         return vectors, local
 

@@ -8,7 +8,7 @@ import keras
 import tensorflow as tf
 
 from keras_zhparse.layers.affine import Affine
-from keras_zhparse.layers.bilstm import lstm_update
+from keras_zhparse.layers.lstm_cell import lstm_update
 
 _EMBEDDING_SIZE = 32
 _FARTHEST = 16

@@ -6,7 +6,7 @@ import tensorflow as tf
 from keras_zhparse.decoding.transitions import APPEND, REDUCE_LEFT, SHIFT, Step
 from keras_zhparse.layers import StackTreeLSTMCell
 from keras_zhparse.layers.affine import Affine
-from keras_zhparse.layers.bilstm import lstm_update
+from keras_zhparse.layers.lstm_cell import lstm_update
 from keras_zhparse.models.stack_tree.compositions import Composition
 
 # Empty items under each stack, so that the top three can always be read.
