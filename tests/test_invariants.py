@@ -72,22 +72,23 @@ def test_any_text_alone_or_in_a_batch(parser):
 
 def test_reported_faults(parser):
     # Only a trained model knows to part a number from the character before it.
-    check_cases(parser, [c | {"words": []} if c.get("words") == ["7"] else c for c in tiny.CASES])
+    cases = [c | {"words": []} if c.get("words") == ["7"] else c for c in tiny.CASES]
+    check_cases(parser, [case for case in cases if "options" not in case])
 
 
 def test_reported_faults_in_the_bundled_model():
     with pytest.warns(ZhparseWarning, match="lacks"):
         parser = keras_zhparse.load(user_dict=tiny.USER_DICT)
-    check_cases(parser, tiny.CASES)
+    for case in tiny.CASES:
+        check_cases(keras_zhparse.load(**case["options"]) if "options" in case else parser, [case])
     words = parser.parse("我在书店买了一本小说。").words
     arcs = {(word.text, word.deprel, words[word.head - 1].text) for word in words}
     assert {("我", "nsubj", "买"), ("小说", "obj", "买")} <= arcs
 
 
-def check_cases(parser, cases):
+def check_cases(plain, cases):
     for case in cases:
-        if not set(case.get("user_dict", [])) <= {"art", "云杉岭"}:
-            continue
+        parser = plain.with_user_dict(case.get("user_dict"))
         text, document = case["text"], parser.parse(case["text"])
         check(document)
         ends = [word.end for word in document.words]

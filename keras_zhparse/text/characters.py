@@ -88,7 +88,8 @@ def _consult(
     in_word: tf.Tensor,
 ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     matches = matching.find_matches(trie, folded, gaps)
-    chosen = matching.choose(matches, tf.not_equal(for_decoders(gaps), JOIN), DICTIONARY_WORD_LIMIT)
+    may_cut = tf.not_equal(for_decoders(gaps), JOIN) | is_any(classes, " \n")
+    chosen = matching.choose(matches, may_cut, DICTIONARY_WORD_LIMIT)
     # Sentences are split before the model runs, so a preferred entry shields its marks too.
     # An entry that starts with a mark, as `！！` does, is punctuation, and still ends a sentence.
     shielded = matching.covered(tf.where(is_any(classes, "o!.p"), ROOT, chosen), trie)

@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import unicodedata
 import warnings
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -24,7 +25,9 @@ _LAYOUT = re.compile("F?T?|(TF)+")
 _LATIN_END = re.compile(r"[A-Za-z]\d*$")
 _LIKE_A_NAME = re.compile(r"[A-Z][a-z]{2,}|[A-Za-z]+\d\d\w*|[a-z]{6,}")
 _WORD_HEADINGS = {"word", "words", "term", "词", "词语", "词条", "词汇", "詞", "詞語", "詞條"}
+_LAST_LINE_OF_HEADINGS = 5
 
+_ABOVE_HEADINGS = "these are the table's headings; skipped the lines above them"
 _SPACED = "a word cannot hold a space; skipped {} such entries"
 _MAYBE_SPACED = (
     "this looks like a name with a space, which a word cannot hold. What follows the space was "
@@ -48,10 +51,14 @@ def read_entries(source: DictionarySource, tag_names: Collection[str]) -> dict[s
     word_column = None
     for number, line in enumerate(lines, 1):
         cells = _cells(line, delimiter) if delimiter else _row(line)
-        if delimiter and word_column is None and (headed := _word_column(cells)) is not None:
-            word_column = headed
+        may_head = delimiter and word_column is None and number <= _LAST_LINE_OF_HEADINGS
+        if may_head and (headed := _word_column(cells, tag_names)) is not None:
+            doubts = {_ABOVE_HEADINGS: [number]} if entries else {}
+            word_column, entries = headed, {}
             continue
-        if cells and word_column and word_column < len(cells):
+        if word_column is not None and not any(cells[word_column : word_column + 1]):
+            continue  # a row with no word, whose other cells must not pass for one
+        if word_column:
             cells.insert(0, cells.pop(word_column))
         if not (fields := list(filter(None, cells)) if cells else _FIELD.findall(line)):
             continue
@@ -91,6 +98,7 @@ def _read_row(cells: list[str], tag_names: Collection[str]) -> tuple[str, str, s
     word, *rest = cells[1:] if _layout(cells[:2]) == "F?" else cells  # after a row's number
     if not _FIELD.fullmatch(word):
         return "", "", _SPACED
+    rest = [unicodedata.normalize("NFKC", cell) for cell in rest]
     tags = [cell for cell in rest if _layout([cell]) == "T"]
     return word, min(tags, key=lambda tag: tag not in tag_names, default=""), ""
 
@@ -148,8 +156,8 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [cell.strip(SPACING) for cell in cells]
 
 
-def _word_column(cells: list[str]) -> int | None:
+def _word_column(cells: list[str], tag_names: Collection[str]) -> int | None:
     """Where the words stand, if these cells are a table's headings."""
-    if len(list(filter(None, cells))) < 2 or "F" in _layout(cells):
+    if len(list(filter(None, cells))) < 2 or "F" in _layout(cells) or set(cells) & set(tag_names):
         return None
     return next((at for at, cell in enumerate(cells) if cell.lower() in _WORD_HEADINGS), None)

@@ -56,12 +56,19 @@ def test_forms_of_a_line(line, word, tag):
         ("a.txt", "词语;词性\r\n云杉岭;PROPN\r\n北门;\r\n"),
         ("a.csv", "词性,词语,备注\nPROPN,云杉岭,一座山\n,北门,在 北边\n"),
         ("a.csv", "0,云杉岭,n/a,PROPN\n1,北门,5,\n"),
+        ("a.csv", "word,freq,tag\n云杉岭,3,ＰＲＯＰＮ\n,7,PROPN\n北门,,\n"),
         ("a.CSV", "云杉岭,山,PROPN\n北门,门\n"),
     ],
 )
 def test_tables(tmp_path, name, content):
     (tmp_path / name).write_text(content, encoding="utf-8-sig", newline="")
     assert entries_and_warnings(tmp_path / name) == ({"云杉岭": "PROPN", "北门": ""}, [])
+
+
+def test_a_title_above_the_headings_is_no_word_and_a_word_is_no_heading():
+    entries, [warning] = entries_and_warnings(["sep=,", "word,tag", "北门,PROPN", "南门,PROPN"])
+    assert (list(entries), "entry 2" in warning) == (["北门", "南门"], True)
+    assert list(entries_and_warnings(["北门,PROPN", "词语,PROPN"])[0]) == ["北门", "词语"]
 
 
 def test_doubtful_lines_get_one_warning_for_each_kind():
@@ -108,6 +115,12 @@ def test_entries_fold_and_take_their_place_among_the_rules():
     trie = trie_of(["art", "云杉岭", "3号线", "C++", "（甲）", "甲", "甲A", "见www.a.b"])
     assert gaps("cartoon雲杉嶺ART云杉 岭13号线", trie) == "cartoon|雲杉嶺|ART|云^杉|岭^13^号^线"
     assert gaps("用c++和(甲)甲AB见www.a.b", trie) == "用|c++|和|(甲)|甲|AB^见|www.a.b"
+
+
+def test_a_given_word_takes_its_tag_but_is_not_cut():
+    characters = reader()(["北门 北门口 北门"], True, trie_of(["北门 N"], ["N"]))
+    assert characters.tag_names.numpy().tolist() == [1, 0, 0, 0, 0, 1, 0]
+    assert drawn("北门北门口北门", characters.gaps.numpy()) == "北门|北门口|北门"
 
 
 @pytest.mark.parametrize("prefer", [False, True])
