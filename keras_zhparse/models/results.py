@@ -56,7 +56,7 @@ def make_results(
     if tags is not None:
         given["upos"] = _names([upos for upos, _ in labels.tags], tags)
         given["xpos"] = _names([xpos for _, xpos in labels.tags], tags)
-    if heads is not None:
+    if heads is not None and relations is not None:
         names = [ROOT_RELATION, *labels.relations] if labels.relations else [None, None]
         given |= {"heads": heads, "deprels": _names(names, tf.where(heads > 0, relations + 1, 0))}
     if entities is not None:

@@ -32,7 +32,7 @@ def columns_of(
 ) -> Columns[list[Any]]:
     """What `tasks` ask for; without them, all that the export gives."""
     for index in np.flatnonzero(outputs["status"] == TOO_LONG):
-        text = pieces[index].text
+        text = pieces[int(index)].text
         raise ZhparseError(
             f"too long for the server: {text[:20]!r}… has {len(text)} characters. "
             f"It takes {SENTENCE_LIMIT} in a sentence and {ROW_LIMIT} in a line."
@@ -51,7 +51,7 @@ def columns_of(
     columns["trees"] = b"\n".join(filter(None, outputs.get("tree", ()))).splitlines()
     if real.any():
         columns = _for_tasks(columns, tasks)
-    return Columns(**dict.fromkeys(Columns._fields) | columns)
+    return Columns._make(map(columns.get, Columns._fields))
 
 
 def _for_tasks(columns: dict[str, list[Any]], tasks: Set[str] | None) -> dict[str, list[Any]]:

@@ -49,7 +49,8 @@ def read(key: str) -> Frozen | None:
 def write(key: str, frozen: Frozen) -> None:
     size = len(frozen.graph) + sum(weight.nbytes for weight in frozen.weights)
     about = frozen._asdict() | {"key": key, "weights": len(frozen.weights)}
-    parts = {"graph": about.pop("graph"), "about": json.dumps(about).encode()}
+    del about["graph"]
+    parts = {"graph": frozen.graph, "about": json.dumps(about).encode()}
     with suppress(OSError, RuntimeError):  # the second, where a user has no home
         if size > _MOST_BYTES or (path := _path(key)) is None:
             return

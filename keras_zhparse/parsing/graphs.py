@@ -60,4 +60,4 @@ class LiveGraph:
         import tensorflow as tf
 
         results = self._function(tf.constant(rows, tf.string), *map(tf.constant, inputs))
-        return Columns(*(None if column is None else column.numpy() for column in results))
+        return Columns._make(None if column is None else column.numpy() for column in results)

@@ -40,8 +40,7 @@ class FrozenGraph:
     def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns[np.ndarray]:
         call = self._callable(inline=sum(map(len, rows)) <= _FEW_BYTES)
         results = dict(zip(self._columns, call(rows, *inputs, *self._weights), strict=True))
-        columns: list[Any] = [results.get(name) for name in Columns._fields]
-        return Columns(*columns)
+        return Columns._make(map(results.get, Columns._fields))
 
     def _callable(self, inline: bool) -> Any:
         with self._preparing:

@@ -58,7 +58,8 @@ def limit_cuts(ends: tf.Tensor, classes: tf.Tensor, gaps: tf.Tensor) -> tf.Tenso
 
     def cut_each_once(starts: tf.Tensor, stops: tf.Tensor, cuts: tf.Tensor) -> tuple:
         places = tf.expand_dims(starts, 1) + window
-        ranks = _ranks(*(tf.gather(classes, places + n) for n in (0, 1)), tf.gather(gaps, places))
+        before, after = tf.gather(classes, places), tf.gather(classes, places + 1)
+        ranks = _ranks(before, after, tf.gather(gaps, places))
         # The best rank wins, and the latest place among equals.
         best = starts + tf.argmax(ranks * SENTENCE_LIMIT + window, 1, output_type=tf.int32)
         return *too_long(best + 1, stops), tf.concat([cuts, best], 0)
