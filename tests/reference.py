@@ -34,3 +34,18 @@ def binary_trees(start, end):
 
 def crosses(span, others):
     return any(a < span[0] < b < span[1] or span[0] < a < span[1] < b for a, b in others)
+
+
+def log_softmax(values):
+    return values - np.log(np.exp(values).sum(-1, keepdims=True))
+
+
+def word_trees(start, end):
+    """Every binary tree with one word on each path, as {span: level}: 0 above a word, 1 for a word
+    and 2 inside one."""
+    for tree in binary_trees(start, end):
+        yield dict.fromkeys(tree, 2) | {(start, end): 1}
+    for split in range(start + 1, end):
+        for left in word_trees(start, split):
+            for right in word_trees(split, end):
+                yield left | right | {(start, end): 0}

@@ -30,8 +30,13 @@ def cky(scores: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     `scores` is a chart [B, start, width - 1]. Returns starts and exclusive ends, [B, 2n - 1]:
     the n leaves, then the node that splits at each gap. A row's padding is (0, 0).
     """
-    splits = _best_splits(tf.stop_gradient(scores))
-    batch, length = tf.shape(scores)[0], tf.shape(scores)[1]
+    return tree_of(_best_splits(tf.stop_gradient(scores)), lengths)
+
+
+def tree_of(splits: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The nodes, as `cky` gives them, from a chart of the width of each span's left child."""
+    batch, length = tf.shape(splits)[0], tf.shape(splits)[1]
+    splits = tf.reshape(splits, [batch, length * length])
     gaps = tf.range(1, length)[None]
     real = gaps < lengths[:, None]
 
@@ -61,7 +66,7 @@ def cky(scores: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
 
 
 def _best_splits(scores: tf.Tensor) -> tf.Tensor:
-    """The width of each span's best left child, as a flattened chart [B, n * n]."""
+    """The width of each span's best left child, as a chart."""
     # In float32, a long sentence's sums round by enough to reorder trees that nearly tie.
     scores = tf.cast(scores, tf.float64)
     batch, length = tf.shape(scores)[0], tf.shape(scores)[1]
@@ -90,4 +95,4 @@ def _best_splits(scores: tf.Tensor) -> tf.Tensor:
         shape_invariants=(tf.TensorShape([]), any_shape, any_shape, tf.TensorShape(None)),
     )
     chart = tf.scatter_nd(spans, splits.concat() + 1, tf.cast([length, length, batch], tf.int64))
-    return tf.reshape(tf.transpose(chart, [2, 1, 0]), [batch, length * length])
+    return tf.transpose(chart, [2, 1, 0])

@@ -8,6 +8,7 @@ from keras_zhparse.layers.lstm_cell import activated, lstm_update
 from keras_zhparse.layers.lstm_inference import Direction, both_ways
 
 
+@keras.saving.register_keras_serializable("keras_zhparse")
 class BiLSTM(keras.layers.Layer):
     """[B, T, width] and lengths [B] -> [B, T, 2 units]; steps past a row's length hold junk.
 
@@ -49,6 +50,9 @@ class BiLSTM(keras.layers.Layer):
         gates = tf.nn.bias_add(tf.matmul(packed, self.kernels[side].value), self.biases[side].value)
         recurrent = tf.convert_to_tensor(self.recurrent_kernels[side].value)
         return _recurrence(tf.gather(gates, order), recurrent)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"width": self.kernels[0].shape[0], "units": self.units}
 
 
 @tf.custom_gradient

@@ -32,11 +32,13 @@ class EmbeddingConfig:
 
 @dataclass(frozen=True)
 class NgramConfig:
-    """One BiLSTM for each n-gram order, up to the embedding's longest string."""
+    """One BiLSTM for each n-gram order."""
 
     units: int = 200
     dropout: float = _fraction(0.33)
     mark_words: bool = True  # with no pretrained vectors, all words start with one shared offset
+    orders: int = _optional_count(0)  # 0 for every order up to the embedding's longest string
+    shared_dropout: bool = True  # one mask for all of a sentence's characters
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,9 @@ class KmcnnConfig:
     context: bool = False  # also show the hidden layer the characters around a span's two edges
     centred: bool = False  # 4σ - 2 for the hidden layer's σ: the same network, quicker to learn
     dropout: float = _fraction(0.0)
+    activation: Literal["tanh", "sigmoid"] = "tanh"  # of the convolutions
+    chart_labels: bool = False  # words and labels score in CKY, and a wrong label costs kappa
+    one_gold_tree: bool = False  # a span of any but the best correct binarisation costs kappa too
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,9 @@ class TransitionConfig:
     gold_tags: bool = False  # in training, the stack reads the treebank's tags, not its own
     hidden: int = 400
     dropout: float = _fraction(0.33)
+    shared_dropout: bool = True  # one mask for all of a sentence's transitions
+    full_dropout: bool = False  # also on the inputs of the word layer and of the softmax
+    flat_softmax: bool = False  # one softmax with no bias over SH(t), AP, RR and RL, legal or not
 
 
 @dataclass(frozen=True)
@@ -128,6 +136,7 @@ class SpanConfig:
 class TrainingConfig:
     optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: float = 0.002
+    beta_2: float = _fraction(0.98)  # Adam's memory of squared gradients
     decay: bool = True  # warm up, then fall linearly to the last epoch
     l2: float = 0.0
     clip_norm: float = 5.0  # 0 turns clipping off

@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from keras_zhparse.models.config import TrainingConfig
 
-_BETA_1, _BETA_2, _EPSILON = 0.9, 0.98, 1e-8
+_BETA_1, _EPSILON = 0.9, 1e-8
 
 
 class Optimizer:
@@ -54,10 +54,10 @@ class Optimizer:
             m=moments[0].handle,
             v=moments[1].handle,
             beta1_power=_BETA_1**step,
-            beta2_power=_BETA_2**step,
+            beta2_power=self._config.beta_2**step,
             lr=rate,
             beta1=_BETA_1,
-            beta2=_BETA_2,
+            beta2=self._config.beta_2,
             epsilon=_EPSILON,
             grad=gradient,
         )
@@ -75,10 +75,11 @@ class Optimizer:
         change = slices.values + self._config.l2 * values
         updates = []
         if moments:
+            beta_2 = self._config.beta_2
             mean = _BETA_1 * tf.gather(moments[0], rows) + (1 - _BETA_1) * change
-            square = _BETA_2 * tf.gather(moments[1], rows) + (1 - _BETA_2) * change**2
+            square = beta_2 * tf.gather(moments[1], rows) + (1 - beta_2) * change**2
             updates = [mean, square]
-            correction = tf.sqrt(1 - _BETA_2**step) / (1 - _BETA_1**step)
+            correction = tf.sqrt(1 - beta_2**step) / (1 - _BETA_1**step)
             change = correction * mean / (tf.sqrt(square) + _EPSILON)
         for target, new in zip(
             [*moments, variable], [*updates, values - rate * change], strict=True

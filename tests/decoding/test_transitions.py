@@ -8,6 +8,7 @@ import tensorflow as tf
 from keras_zhparse.decoding.transitions import APPEND, NOTHING, REDUCE_LEFT, SHIFT, Step, oracle
 from keras_zhparse.models.config import override
 from keras_zhparse.models.presets import PRESETS
+from keras_zhparse.models.stack_tree import search
 from keras_zhparse.text.folding import code_points_of
 from keras_zhparse.training.initialisation import new_network
 from keras_zhparse.treebank.projective import projectivise
@@ -51,11 +52,11 @@ def test_training_and_decoding_give_the_same_actions_the_same_scores(preset, net
     trained = head.score_steps(features, batch, gold.steps, training=False)
     decoded = []
 
-    def follow_the_oracle(scores, *_):
+    def follow_the_oracle(_scorer, scores, *_):
         decoded.append(scores)
         return tf.unstack(gold.steps[:, len(decoded) - 1, :2], axis=1)
 
-    monkeypatch.setattr(head, "_choose", follow_the_oracle)
+    monkeypatch.setattr(search, "_choose", follow_the_oracle)
     words = head.decode(features, batch, None).words
     real = tf.sequence_mask(batch.lengths + gold.words.counts - 1)
     for expected, steps in zip(trained, zip(*decoded, strict=True), strict=True):

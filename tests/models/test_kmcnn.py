@@ -10,7 +10,13 @@ from tests import reference, tiny
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"k": (1, 1), "centred": True}, {"windows": (2, 2), "k": (4, 2)}, {"context": True}],
+    [
+        {},
+        {"activation": "sigmoid"},
+        {"k": (1, 1), "centred": True},
+        {"windows": (2, 2), "k": (4, 2)},
+        {"context": True},
+    ],
 )
 def test_shared_work_equals_each_span_alone(settings):
     random = np.random.default_rng(0)
@@ -22,15 +28,16 @@ def test_shared_work_equals_each_span_alone(settings):
     spans = np.array([(r, i, j) for r in range(2) for j in range(16) for i in range(j)], "int32")
     rows, starts, ends = spans.T
     alone = network.alone(tf.constant(vectors), *map(tf.constant, spans.T)).numpy()
-    chart = network.chart(tf.constant(vectors), lambda hidden: tf.reduce_sum(hidden, 1)).numpy()
-    np.testing.assert_allclose(chart[rows, starts, ends - starts - 1], alone.sum(1), atol=1e-4)
+    chart = network.chart(tf.constant(vectors), lambda nodes: nodes.hidden).numpy()
+    np.testing.assert_allclose(chart[rows, starts, ends - starts - 1], alone, atol=1e-4)
     if config.context:
         return
+    activation = {"tanh": np.tanh, "sigmoid": reference.sigmoid}[config.activation]
     for (row, start, end), hidden in zip(spans, alone, strict=True):
         values = vectors[row, start:end]
         for convolution, k in zip((network.first, network.second), config.k, strict=True):
             columns = reference.wide_conv(values, *convolution.get_weights())
-            values = reference.k_max(np.tanh(columns), k)
+            values = reference.k_max(activation(columns), k)
         kernel, bias = network.hidden.get_weights()
         expected = reference.sigmoid(values.ravel() @ kernel + bias)
         expected = 4 * expected - 2 if config.centred else expected
@@ -46,7 +53,7 @@ def test_rounding_does_not_reorder_a_repeated_clause():
 
     def outputs(vectors):
         vectors = tf.constant(vectors, tf.float32)
-        chart = network.chart(vectors, lambda hidden: tf.reduce_sum(hidden, 1))
+        chart = network.chart(vectors, lambda nodes: nodes.hidden)
         return chart, network.alone(vectors, ends * 0, ends * 0, ends)
 
     rounded = exact * random.normal(1, 2e-7, exact.shape)
@@ -60,8 +67,7 @@ def test_hinge_is_the_best_rival_less_the_best_correct_binarisation(networks):
     sentences = [each for each in tiny.sentences() if len(each.text) <= 8][:6]
     batch, gold = tiny.batch_and_gold(network, sentences)
     hinges = network.sentence_losses(batch, gold, training=False)["hinge"]
-    vectors = network.features(batch).vectors * tf.cast(batch.mask, tf.float32)[:, :, None]
-    charts = head.spans.chart(vectors, head.score).numpy()
+    charts = head.chart(network.features(batch).vectors, batch.lengths).numpy()[..., 0]
     expected = []
     for chart, each in zip(charts, annotate(sentences, network.settings, {}), strict=True):
         spans = [phrase[:2] for phrase in each.phrases]

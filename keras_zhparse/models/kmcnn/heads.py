@@ -1,9 +1,12 @@
 """Heads that label the nodes of one binary tree, over characters or over words."""
 
+from typing import TypeGuard
+
 import keras
 import tensorflow as tf
 
-from keras_zhparse.decoding.cky import span_grid
+from keras_zhparse.decoding.cky import FORBIDDEN, span_grid
+from keras_zhparse.decoding.word_cky import ABOVE_WORDS, INSIDE_WORD, LEVELS, WORD
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.contracts import (
     UNLABELLED,
@@ -17,20 +20,20 @@ from keras_zhparse.models.contracts import (
     TreeScorer,
     Words,
 )
-from keras_zhparse.models.labels import NO_PHRASE, Labels
-from keras_zhparse.models.tensors import (
-    best,
-    best_tags,
-    cross_entropy,
-    pick,
-    same_spans,
-    starts_of,
-    word_ends,
+from keras_zhparse.models.kmcnn.node_labels import (
+    Parts,
+    best_by_level,
+    best_score,
+    gold_chains,
+    gold_parts,
+    right_and_wrong,
+    right_and_wrong_by_level,
+    within,
 )
+from keras_zhparse.models.kmcnn.scorer import KmcnnScorer, LabelScores
+from keras_zhparse.models.labels import NO_PHRASE, Labels
+from keras_zhparse.models.tensors import best, best_tags, cross_entropy, pick, starts_of, word_ends
 from keras_zhparse.text.constraints import CUT, JOIN
-
-# A node's label has three parts: its level, a word's tag, and its chain of phrases.
-ABOVE_WORDS, WORD, INSIDE_WORD = range(3)
 
 
 class CharacterTreeHead(Head):
@@ -39,44 +42,41 @@ class CharacterTreeHead(Head):
     def __init__(self, scorer: TreeScorer, labels: Labels) -> None:
         super().__init__()
         self.labels, self.scorer = labels, scorer
-        self.level_output = Affine(scorer.units, 3)
+        self.level_output = Affine(scorer.units, len(LEVELS))
         self.tag_output = Affine(scorer.units, len(labels.tags))
         self.phrase_output = Affine(scorer.units, len(labels.phrases))
         self.built = True
+
+    def score_labels(self, hidden: tf.Tensor) -> Parts:
+        """The logits of nodes [B, S, units]. The spans' own scores are the scorer's."""
+        return Parts(self.level_output(hidden), self.tag_output(hidden), self.phrase_output(hidden))
 
     def loss(
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
     ) -> tuple[dict[str, tf.Tensor], Analysis]:
         words, phrases = gold.words, gold.phrases
-        wrong = crossing(phrases.starts, phrases.ends, tf.shape(batch.characters)[1])
-        hinge, nodes = self.scorer.hinge(features.vectors, batch.lengths, wrong, training)
-        starts, ends, hidden = nodes
-        as_word = same_spans(starts, ends, words.starts, words.ends)
-        is_word = tf.reduce_any(as_word, 2)
-        inside = tf.reduce_any(_within(starts, ends, words.starts, words.ends), 2)
-        levels = tf.where(is_word, WORD, tf.where(inside, INSIDE_WORD, ABOVE_WORDS))
-        chains, real = _gold_chains(nodes, phrases), ends > 0
+
+        def judged(nodes: Nodes) -> tf.Tensor:
+            logits = self.score_labels(nodes.hidden)
+            return right_and_wrong_by_level(logits, gold_parts(nodes, words, phrases))
+
+        hinge, nodes = _hinge(
+            self.scorer, features.vectors, batch.lengths, phrases, training, judged
+        )
+        logits, labels = self.score_labels(nodes.hidden), gold_parts(nodes, words, phrases)
+        real = nodes.ends > 0
         label_loss = (
-            cross_entropy(self.level_output(hidden), levels, real)
-            + cross_entropy(self.tag_output(hidden), _label_of(as_word, words.tags), real & is_word)
-            + cross_entropy(self.phrase_output(hidden), chains, real & (is_word | ~inside))
+            cross_entropy(logits.levels, labels.levels, real)
+            + cross_entropy(logits.tags, labels.tags, real & tf.equal(labels.levels, WORD))
+            + cross_entropy(logits.chains, labels.chains, real & (labels.levels < INSIDE_WORD))
         )
         return {"hinge": hinge, "labels": label_loss}, Analysis(words, phrases)
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
-        forbidden = _breaks_run(batch.gaps)
-        starts, ends, hidden = self.scorer.best_tree(features.vectors, batch.lengths, forbidden)
-
-        # Top-down: a word is the highest node that must be one, or may be and looks like one.
-        def gaps_inside(matching: tf.Tensor) -> tf.Tensor:
-            before = tf.cumsum(tf.cast(matching, tf.int32), 1, exclusive=True)
-            return pick(before, tf.maximum(ends - 1, 0)) - pick(before, starts)
-
-        must = tf.equal(gaps_inside(tf.not_equal(batch.gaps, JOIN)), 0)
-        may = tf.equal(gaps_inside(tf.equal(batch.gaps, CUT)), 0)
-        looks = tf.nn.softmax(self.level_output(hidden))[:, :, ABOVE_WORDS] < 0.5
-        candidate = (ends > 0) & (must | (may & looks))
-        holders = _within(starts, ends, starts, ends) & candidate[:, None]
+        (starts, ends, hidden), like_word = self._tree(features, batch)
+        # A word is the highest node that is like one.
+        candidate = (ends > 0) & like_word
+        holders = within(starts, ends, starts, ends) & candidate[:, None]
         covered = tf.reduce_sum(tf.cast(holders, tf.int32), 2) > tf.cast(candidate, tf.int32)
         lasts = tf.where(candidate & ~covered, ends - 1, -1)
         last_of = tf.one_hot(lasts, tf.shape(batch.gaps)[1], dtype=tf.int32)
@@ -84,10 +84,28 @@ class CharacterTreeHead(Head):
 
         nodes = pick(tf.argmax(last_of, 1, tf.int32), tf.maximum(ends_of_words - 1, 0))
         tag_names = pick(batch.tag_names, starts_of(ends_of_words))
-        tags = best_tags(self.tag_output(pick(hidden, nodes)), tag_names, self.labels)
+        tags = best_tags(self.score_labels(pick(hidden, nodes)).tags, tag_names, self.labels)
         unknown = tf.fill(tf.shape(tags), UNLABELLED)
-        chains = tf.where((ends > 0) & ~covered, best(self.phrase_output(hidden)), NO_PHRASE)
+        chains = tf.where((ends > 0) & ~covered, best(self.score_labels(hidden).chains), NO_PHRASE)
         return Analysis(Words(ends_of_words, tags, unknown, unknown), Phrases(starts, ends, chains))
+
+    def _tree(self, features: Features, batch: Batch) -> tuple[Nodes, tf.Tensor]:
+        """The best tree's nodes, and which of them are like words."""
+
+        def allowed_labels(nodes: Nodes) -> tf.Tensor:
+            barred = _cannot_be_word(nodes, batch)[..., None] & [each == WORD for each in LEVELS]
+            return tf.where(barred, FORBIDDEN, best_by_level(self.score_labels(nodes.hidden)))
+
+        if _labels_chart(self.scorer):
+            nodes, levels = self.scorer.best_labelled_tree(
+                features.vectors, batch.lengths, allowed_labels
+            )
+            return nodes, tf.equal(levels, WORD)
+        nodes = self.scorer.best_tree(features.vectors, batch.lengths, _breaks_run(batch.gaps))
+        must = ~_holds(nodes, tf.not_equal(batch.gaps, JOIN))
+        may = ~_holds(nodes, tf.equal(batch.gaps, CUT))
+        looks = tf.nn.softmax(self.score_labels(nodes.hidden).levels)[:, :, ABOVE_WORDS] < 0.5
+        return nodes, must | (may & looks)
 
 
 class WordTreeHead(Head):
@@ -101,29 +119,64 @@ class WordTreeHead(Head):
         self.phrase_output = Affine(scorer.units, len(labels.phrases))
         self.built = True
 
+    def score_labels(self, hidden: tf.Tensor) -> tf.Tensor:
+        """The chains' logits for nodes [B, S, units]. The spans' own scores are the scorer's."""
+        return self.phrase_output(hidden)
+
     def loss(
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
     ) -> tuple[dict[str, tf.Tensor], Analysis]:
         words = gold.words
         phrases = gold.phrases.in_words(words)
-        wrong = crossing(phrases.starts, phrases.ends, tf.shape(words.ends)[1])
-        hinge, nodes = self.scorer.hinge(
-            self._embed(features, words), words.counts, wrong, training
-        )
-        logits = self.phrase_output(nodes.hidden)
-        label_loss = cross_entropy(logits, _gold_chains(nodes, phrases), nodes.ends > 0)
+
+        def judged(nodes: Nodes) -> tf.Tensor:
+            logits = self.score_labels(nodes.hidden)
+            return tf.stack(right_and_wrong(logits, gold_chains(nodes, phrases)), -1)
+
+        vectors = self.embed(features, words)
+        hinge, nodes = _hinge(self.scorer, vectors, words.counts, phrases, training, judged)
+        logits = self.score_labels(nodes.hidden)
+        label_loss = cross_entropy(logits, gold_chains(nodes, phrases), nodes.ends > 0)
         return {"hinge": hinge, "labels": label_loss}, Analysis(words, gold.phrases)
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
         assert found is not None
         words = found.words
-        starts, ends, hidden = self.scorer.best_tree(self._embed(features, words), words.counts)
-        chains = tf.where(ends > 0, best(self.phrase_output(hidden)), NO_PHRASE)
+        vectors = self.embed(features, words)
+
+        def best_chain(nodes: Nodes) -> tf.Tensor:
+            return best_score(self.score_labels(nodes.hidden))[..., None]
+
+        if _labels_chart(self.scorer):
+            (starts, ends, hidden), _ = self.scorer.best_labelled_tree(
+                vectors, words.counts, best_chain
+            )
+        else:
+            starts, ends, hidden = self.scorer.best_tree(vectors, words.counts)
+        chains = tf.where(ends > 0, best(self.score_labels(hidden)), NO_PHRASE)
         return found._replace(phrases=Phrases(starts, ends, chains).in_characters(words))
 
-    def _embed(self, features: Features, words: Words) -> tf.Tensor:
+    def embed(self, features: Features, words: Words) -> tf.Tensor:
         strings = features.substrings.embed(words.starts, words.ends)
         return tf.concat([strings, tf.gather(self.tag_table.value, words.tags)], -1)
+
+
+def _labels_chart(scorer: TreeScorer) -> TypeGuard[KmcnnScorer]:
+    return isinstance(scorer, KmcnnScorer) and scorer.chart_labels
+
+
+def _hinge(
+    scorer: TreeScorer,
+    vectors: tf.Tensor,
+    lengths: tf.Tensor,
+    gold: Phrases,
+    training: bool,
+    labels: LabelScores,
+) -> tuple[tf.Tensor, Nodes]:
+    wrong = crossing(gold.starts, gold.ends, tf.shape(vectors)[1])
+    if _labels_chart(scorer):
+        return scorer.labelled_hinge(vectors, lengths, wrong, training, labels)
+    return scorer.hinge(vectors, lengths, wrong, training)
 
 
 def crossing(starts: tf.Tensor, ends: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
@@ -148,14 +201,14 @@ def _breaks_run(gaps: tf.Tensor) -> tf.Tensor:
     return several_runs & (starts_inside | tf.gather(joined, grid_ends - 1, axis=1))
 
 
-def _gold_chains(nodes: Nodes, phrases: Phrases) -> tf.Tensor:
-    same = same_spans(nodes.starts, nodes.ends, phrases.starts, phrases.ends)
-    return _label_of(same, phrases.labels)
+def _cannot_be_word(nodes: Nodes, batch: Batch) -> tf.Tensor:
+    inner = tf.sequence_mask(batch.lengths - 1, tf.shape(batch.gaps)[1])
+    joined = tf.pad(inner & tf.equal(batch.gaps, JOIN), [[0, 0], [1, 0]])
+    splits_run = pick(joined, nodes.starts) | pick(joined, nodes.ends)
+    return splits_run | _holds(nodes, tf.equal(batch.gaps, CUT))
 
 
-def _label_of(same: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
-    return tf.reduce_max(tf.where(same, labels[:, None], 0), 2)
-
-
-def _within(starts: tf.Tensor, ends: tf.Tensor, others: tf.Tensor, stops: tf.Tensor) -> tf.Tensor:
-    return (starts[:, :, None] >= others[:, None]) & (ends[:, :, None] <= stops[:, None])
+def _holds(nodes: Nodes, gaps: tf.Tensor) -> tf.Tensor:
+    """Whether any of the marked gaps [B, n] lies inside each node."""
+    before = tf.cumsum(tf.cast(gaps, tf.int32), 1, exclusive=True)
+    return pick(before, tf.maximum(nodes.ends - 1, 0)) > pick(before, nodes.starts)

@@ -1,51 +1,103 @@
 """A tree's score is the sum of its spans' scores, and CKY finds the best (Zheng et al. 2015)."""
 
+from collections.abc import Callable
+
 import tensorflow as tf
 
 from keras_zhparse.decoding.cky import FORBIDDEN, chart_values, cky
+from keras_zhparse.decoding.word_cky import word_cky
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import KmcnnConfig
 from keras_zhparse.models.contracts import Nodes, TreeScorer
 from keras_zhparse.models.kmcnn.span_network import SpanNetwork
-from keras_zhparse.models.tensors import same_spans, time_dropout
+from keras_zhparse.models.tensors import pick, same_spans, time_dropout
+
+# Adds to the scores of nodes [B, S]. Trees over words have one level; over characters, three.
+LabelScores = Callable[[Nodes], tf.Tensor]
 
 
 class KmcnnScorer(TreeScorer):
     def __init__(self, config: KmcnnConfig, width: int) -> None:
         super().__init__()
         self.units, self.kappa = config.hidden, config.kappa
+        self.chart_labels, self.one_gold_tree = config.chart_labels, config.one_gold_tree
         self.spans = SpanNetwork(config, width)
         self.score = Affine(config.hidden, 1, "zeros")
         self.dropout = time_dropout(config.dropout)
         self.built = True
 
+    def chart(
+        self, vectors: tf.Tensor, lengths: tf.Tensor, labels: LabelScores | None = None
+    ) -> tf.Tensor:
+        """Every span's score, [B, start, width - 1, 1], or its sum with each of `labels`."""
+
+        def score(nodes: Nodes) -> tf.Tensor:
+            return self.score(nodes.hidden) + labels(nodes) if labels else self.score(nodes.hidden)
+
+        return self.spans.chart(_zero_padding(vectors, lengths), score)
+
     def hinge(
         self, vectors: tf.Tensor, lengths: tf.Tensor, wrong: tf.Tensor, training: bool
     ) -> tuple[tf.Tensor, Nodes]:
-        """Equation 9. All spans are scored with no gradient, then two trees' with it."""
-        vectors = _zero_padding(vectors, lengths)
-        chart = tf.stop_gradient(self.spans.chart(tf.stop_gradient(vectors), self.score))
-        # A tree that crosses no gold span is one of the correct binarisations.
-        right_starts, right_ends = cky(tf.where(wrong, FORBIDDEN, chart), lengths)
-        margins = self.kappa * tf.cast(wrong, tf.float32)
-        rival_starts, rival_ends = cky(chart + margins, lengths)
+        def one_label(nodes: Nodes) -> tf.Tensor:
+            return tf.constant([0.0, FORBIDDEN])
 
-        shared = same_spans(right_starts, right_ends, rival_starts, rival_ends)
-        rival_ends = tf.where(tf.reduce_any(shared, 1), 0, rival_ends)
+        return self.labelled_hinge(vectors, lengths, wrong, training, one_label)
+
+    def labelled_hinge(
+        self,
+        vectors: tf.Tensor,
+        lengths: tf.Tensor,
+        wrong: tf.Tensor,
+        training: bool,
+        labels: LabelScores,
+    ) -> tuple[tf.Tensor, Nodes]:
+        """Equation 9. All spans are scored with no gradient, then two trees' with it.
+
+        `labels` gives [B, S, 2 levels]: at each level the right label's score, then at each the
+        best wrong one's, with FORBIDDEN where there is no such label.
+        """
+        chart = tf.stop_gradient(self.chart(tf.stop_gradient(vectors), lengths, labels))
+        # A tree that crosses no gold span is one of the correct binarisations.
+        right_starts, right_ends = cky(tf.where(wrong, FORBIDDEN, _as_right(chart)), lengths)
+        if self.one_gold_tree:
+            wrong = ~_cells_of(right_starts, right_ends, tf.shape(vectors)[1])
+        rival_starts, rival_ends, levels = _search(self._with_costs(chart, wrong), lengths)
+
+        # A span of both trees is run once, in the right tree's half.
+        shared = tf.reduce_any(same_spans(rival_starts, rival_ends, right_starts, right_ends), 2)
         starts = tf.concat([right_starts, rival_starts], 1)
-        ends = tf.concat([right_ends, rival_ends], 1)
-        nodes = self._nodes(self.dropout(vectors, training=training), starts, ends, training)
-        only_right, only_rival = ~tf.reduce_any(shared, 2), rival_ends > 0
-        signs = tf.concat([-tf.cast(only_right, tf.float32), tf.cast(only_rival, tf.float32)], 1)
-        terms = signs * (self.score(nodes.hidden)[:, :, 0] + chart_values(margins, starts, ends))
-        return tf.reduce_sum(tf.where(ends > 0, terms, 0.0), 1), nodes
+        ends = tf.concat([right_ends, tf.where(shared, 0, rival_ends)], 1)
+        vectors = self.dropout(_zero_padding(vectors, lengths), training=training)
+        nodes = self._nodes(vectors, starts, ends, training)
+        scores = self.score(nodes.hidden) + labels(nodes)
+
+        places = tf.argmax(same_spans(rival_starts, rival_ends, starts, ends), 2, tf.int32)
+        rival = self._with_costs(
+            pick(scores, places), chart_values(wrong, rival_starts, rival_ends)
+        )
+        rival = tf.gather(rival, levels, batch_dims=2)
+        right = _as_right(scores[:, : tf.shape(right_ends)[1]])
+        return tf.reduce_sum(tf.where(right_ends > 0, rival - right, 0.0), 1), nodes
 
     def best_tree(
         self, vectors: tf.Tensor, lengths: tf.Tensor, forbidden: tf.Tensor | bool = False
     ) -> Nodes:
-        vectors = _zero_padding(vectors, lengths)
-        chart = tf.where(forbidden, FORBIDDEN, self.spans.chart(vectors, self.score))
-        return self._nodes(vectors, *cky(chart, lengths))
+        chart = tf.where(forbidden, FORBIDDEN, self.chart(vectors, lengths)[..., 0])
+        return self._nodes(_zero_padding(vectors, lengths), *cky(chart, lengths))
+
+    def best_labelled_tree(
+        self, vectors: tf.Tensor, lengths: tf.Tensor, labels: LabelScores
+    ) -> tuple[Nodes, tf.Tensor]:
+        """The nodes and their levels. `labels` gives [B, S, levels]: each level's best score."""
+        starts, ends, levels = _search(self.chart(vectors, lengths, labels), lengths)
+        return self._nodes(_zero_padding(vectors, lengths), starts, ends), levels
+
+    def _with_costs(self, scores: tf.Tensor, wrong: tf.Tensor) -> tf.Tensor:
+        """Equation 6: each level's best score, with kappa once for a wrong span or label."""
+        right_label, wrong_label = tf.split(scores, 2, -1)
+        costs = self.kappa * tf.cast(wrong, tf.float32)[..., None]
+        return tf.maximum(right_label + costs, wrong_label + self.kappa)
 
     def _nodes(
         self, vectors: tf.Tensor, starts: tf.Tensor, ends: tf.Tensor, training: bool = False
@@ -56,6 +108,23 @@ class KmcnnScorer(TreeScorer):
         hidden = self.spans.alone(vectors, *spans, training=training)
         scattered = tf.scatter_nd(where, hidden, tf.concat([tf.shape(ends), [self.units]], 0))
         return Nodes(starts, ends, tf.ensure_shape(scattered, [None, None, self.units]))
+
+
+def _search(chart: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    if chart.shape[3] > 1:
+        return word_cky(chart, lengths)
+    starts, ends = cky(chart[..., 0], lengths)
+    return starts, ends, tf.zeros_like(ends)
+
+
+def _as_right(scores: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_max(tf.split(scores, 2, -1)[0], -1)
+
+
+def _cells_of(starts: tf.Tensor, ends: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
+    """The chart that is true on the spans [B, S]."""
+    at, wide = tf.one_hot(starts, length), tf.one_hot(ends - starts - 1, length)
+    return tf.matmul(at, wide, transpose_a=True) > 0
 
 
 def _zero_padding(vectors: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:

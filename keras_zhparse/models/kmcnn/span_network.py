@@ -10,6 +10,7 @@ from keras_zhparse.layers import KMaxPooling, WideConv1D
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.k_max_pooling import ABSENT, keep_largest
 from keras_zhparse.models.config import KmcnnConfig
+from keras_zhparse.models.contracts import Nodes
 
 # Spans are run alone in groups of these widths, so that short ones are not padded to long ones.
 _EXACT_WIDTHS = (1, 2, 3, 4)
@@ -22,8 +23,8 @@ class SpanNetwork(keras.layers.Layer):
     def __init__(self, config: KmcnnConfig, width: int) -> None:
         super().__init__()
         self.window, self.k = config.windows[0], config.k[0]
-        self.centred = config.centred
-        self.first = WideConv1D(config.filters, config.windows[0], "tanh")
+        self.units, self.centred = config.hidden, config.centred
+        self.first = WideConv1D(config.filters, config.windows[0], config.activation)
         # A repeated phrase gives equal columns, and which of them is kept changes their order.
         self.first_pool = KMaxPooling(config.k[0], ROUNDING)
         self.second = WideConv1D(config.filters, config.windows[1])
@@ -68,8 +69,8 @@ class SpanNetwork(keras.layers.Layer):
             total += tf.gather_nd(closing, tf.stack([rows, ends], 1))
         return self._squash(total)
 
-    def chart(self, vectors: tf.Tensor, score: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
-        """`score` of every span's hidden vector, as [B, start, width - 1]."""
+    def chart(self, vectors: tf.Tensor, score: Callable[[Nodes], tf.Tensor]) -> tf.Tensor:
+        """Every span's `score` [B, S, outputs], as [B, start, width - 1, outputs]."""
         batch, length = tf.shape(vectors)[0], tf.shape(vectors)[1]
         window = self.window
         # taps[t][:, c] is character c's share of the column in which it meets kernel row t.
@@ -105,8 +106,10 @@ class SpanNetwork(keras.layers.Layer):
             total = self._upper_layers(spans, training=False)
             if edges is not None:
                 total += tf.reshape(edges[0][:, :-width] + edges[1][:, width:], tf.shape(total))
-            row = tf.reshape(score(self._squash(total)), [batch, -1])
-            scores = scores.write(width - 1, tf.pad(row, [[0, 0], [0, width - 1]]))
+            hidden = tf.reshape(self._squash(total), [batch, -1, self.units])
+            starts = tf.tile(tf.range(length - width + 1)[None], [batch, 1])
+            row = score(Nodes(starts, starts + width, hidden))
+            scores = scores.write(width - 1, tf.pad(row, [[0, 0], [0, width - 1], [0, 0]]))
             return width + 1, [each[:, :-1] for each in kept], scores
 
         shape = tf.TensorShape([None, None, self.first.filters])
@@ -117,12 +120,12 @@ class SpanNetwork(keras.layers.Layer):
             shape_invariants=(tf.TensorShape([]), [shape] * self.k, tf.TensorShape(None)),
             parallel_iterations=2,
         )
-        return tf.transpose(scores.stack(), [1, 2, 0])
+        return tf.transpose(scores.stack(), [1, 2, 0, 3])
 
     def _upper_layers(self, pooled: tf.Tensor, training: bool) -> tf.Tensor:
         pooled = tf.ensure_shape(pooled, [None, self.k, self.first.filters])
-        # tanh keeps order, so it can follow the pooling, where there are fewer values.
-        top = tf.tanh(self.second_pool(self.second(pooled)))
+        # The activation keeps order, so it can follow the pooling, where there are fewer values.
+        top = self.first.activation(self.second_pool(self.second(pooled)))
         top = tf.reshape(top, [-1, self.hidden.kernel.shape[0]])
         return self.hidden(self.dropout(top, training=training))
 

@@ -35,7 +35,7 @@ class TaggerHead(Head):
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
     ) -> tuple[dict[str, tf.Tensor], Analysis]:
         """The sentence-level log-likelihood."""
-        words, emissions = gold.words, self._emissions(features, batch, training)
+        words, emissions = gold.words, self.score_characters(features, batch, training)
         places = tf.minimum(tf.range(tf.shape(emissions)[1]), batch.lengths[:, None] - 1)
         owners = tf.searchsorted(tf.where(words.mask, words.ends, tf.int32.max), places + 1)
         first = tf.equal(pick(words.starts, owners), places)
@@ -52,7 +52,7 @@ class TaggerHead(Head):
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
         cut, join = tf.equal(batch.gaps, CUT), tf.equal(batch.gaps, JOIN)
         forbidden = tf.stack([cut, cut, join, join], 2)[..., None]
-        emissions = self._emissions(features, batch, training=False)
+        emissions = self.score_characters(features, batch, training=False)
         emissions += tag_penalties(batch.tag_names, self.labels)[:, :, None]
         emissions = tf.where(forbidden, IMPOSSIBLE, emissions)
         is_last, tags = viterbi(emissions, self.transitions.value, batch.lengths)
@@ -60,7 +60,8 @@ class TaggerHead(Head):
         unknown = tf.fill(tf.shape(ends), UNLABELLED)
         return Analysis(Words(ends, pick(tags, starts_of(ends)), unknown, unknown))
 
-    def _emissions(self, features: Features, batch: Batch, training: bool) -> tf.Tensor:
+    def score_characters(self, features: Features, batch: Batch, training: bool) -> tf.Tensor:
+        """The emissions [B, n, place in a word, tag], to which a path adds `transitions`."""
         vectors = self.dropout(features.vectors, training=training)
         hidden = tf.tanh(self.hidden(centred_windows(vectors, batch.lengths, self.window)))
         shape = [tf.shape(vectors)[0], tf.shape(vectors)[1], POSITIONS, len(self.labels.tags)]

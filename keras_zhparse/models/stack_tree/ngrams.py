@@ -5,7 +5,7 @@ from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import EmbeddingConfig, NgramConfig
 from keras_zhparse.models.contracts import Batch, Features
 from keras_zhparse.models.embedding import Substrings
-from keras_zhparse.models.tensors import time_dropout
+from keras_zhparse.models.stack_tree.dropout import make_dropout
 
 
 class NgramEncoder(keras.layers.Layer):
@@ -13,9 +13,10 @@ class NgramEncoder(keras.layers.Layer):
 
     def __init__(self, config: NgramConfig, embedding: EmbeddingConfig) -> None:
         super().__init__()
-        self.lstms = [BiLSTM(embedding.size, config.units) for _ in range(embedding.longest)]
-        self.dropout = time_dropout(config.dropout)
-        self.width = 2 * config.units * embedding.longest
+        orders = config.orders or embedding.longest
+        self.lstms = [BiLSTM(embedding.size, config.units) for _ in range(orders)]
+        self.dropout = make_dropout(config)
+        self.width = 2 * config.units * orders
         self.built = True
 
     def encode(self, batch: Batch, substrings: Substrings, training: bool) -> Features:

@@ -1,0 +1,87 @@
+"""The settings that give the Stack-Tree LSTM paper's own choices."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from keras_zhparse.decoding.transitions import ACTION_COUNT, APPEND, SHIFT
+from keras_zhparse.layers.affine import Affine
+from keras_zhparse.models.config import override
+from keras_zhparse.text.folding import code_points_of
+from keras_zhparse.training.initialisation import new_network
+from tests import reference, tiny
+
+
+def network_with(**changes):
+    return tiny.untrained(override(tiny.config("stack-tree-lstm"), changes))
+
+
+@pytest.fixture
+def inputs_of(monkeypatch):
+    """What each Affine was last called on."""
+    seen, call = {}, Affine.call
+
+    def recording(layer, inputs):
+        seen[id(layer)] = inputs.numpy()
+        return call(layer, inputs)
+
+    monkeypatch.setattr(Affine, "call", recording)
+    return lambda layer: seen[id(layer)]
+
+
+def test_the_flat_softmax_is_equation_7(inputs_of):
+    network = network_with(transitions={"flat_softmax": True})
+    batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:1])
+    losses = network.sentence_losses(batch, gold, training=False)
+    actions, tags = network.heads[0].outputs[:2]
+    # AP, RR and RL, then each SH(t).
+    kernel = np.hstack([actions.kernel.numpy()[:, APPEND:], tags.kernel.numpy()])
+    chances = reference.log_softmax(inputs_of(actions)[0] @ kernel)
+    taken = [
+        ACTION_COUNT - 1 + label if action == SHIFT else action - 1
+        for action, label in gold.steps.numpy()[0, :, :2]
+    ]
+    expected = -chances[range(len(taken)), taken].sum()
+    np.testing.assert_allclose(losses["actions"] + losses["tags"], [expected], rtol=1e-5)
+
+
+@pytest.mark.parametrize(("append", "one_word"), [(1.1, True), (0.9, False)])
+def test_under_the_flat_softmax_each_tag_competes_alone(append, one_word):
+    network = network_with(transitions={"flat_softmax": True})
+    head = network.heads[0]
+    for layer, value in ((head.combine, 0), (head.outputs[0], 0), (head.outputs[1], 1)):
+        layer.kernel.assign(np.full(layer.kernel.shape, value))
+    # Each SH(t) now scores 1, and AP `append`; all SH(t) together would always beat it.
+    head.combine.bias.assign(np.full(head.hidden, 1 / head.hidden))
+    head.outputs[0].kernel.assign(np.tile(append * np.eye(ACTION_COUNT)[APPEND], (head.hidden, 1)))
+    batch, _ = tiny.batch_and_gold(network, tiny.sentences()[:1])
+    assert network.decode(batch).words.counts[0] == (1 if one_word else batch.lengths[0])
+
+
+@pytest.mark.parametrize("paper", [False, True])
+def test_the_papers_dropout_is_fresh_at_each_step_and_before_every_layer(paper, inputs_of):
+    dropout = {"dropout": 0.5, "shared_dropout": not paper}
+    network = network_with(ngrams=dropout, transitions=dropout | {"full_dropout": paper})
+    head = network.heads[0]
+    # These units are then 1 at every step, unless they are dropped.
+    for layer in (head.second, head.combine):
+        layer.set_weights([np.zeros(layer.kernel.shape), np.ones(layer.bias.shape)])
+    network.sentence_losses(*tiny.batch_and_gold(network, tiny.sentences()[:1]))
+    for inputs in (inputs_of(head.slots), inputs_of(head.combine)[:, :, : head.hidden]):
+        dropped = inputs[0] == 0
+        assert 0.2 < dropped.mean() < 0.8
+        assert (dropped != dropped[0]).any() == paper
+    for layer in (head.word_input, head.outputs[0]):
+        assert (inputs_of(layer) == 0).mean() == pytest.approx(0.5 * paper, abs=0.15)
+
+
+def test_a_long_word_has_its_own_vector_and_the_orders_stay_four(networks):
+    word, plain = "中华人民共和国", networks("stack-tree-lstm")
+    config = override(plain.settings, {"embedding": {"longest": 32}, "ngrams": {"orders": 4}})
+    network = new_network(config, plain.labels, [*word, word], {})
+    assert network.width == plain.width
+    table = network.embedding.table.numpy()
+    substrings = network.embedding.substrings(tf.constant([code_points_of(word)]), False)
+    whole, part = substrings.embed(tf.constant([[0, 0]]), tf.constant([[7, 6]]))[0]
+    np.testing.assert_array_equal(whole, table[-1])
+    np.testing.assert_allclose(part, table[1:7].mean(0), atol=1e-6)
