@@ -31,6 +31,9 @@ class Step(NamedTuple, Generic[Value]):
     s1_rightmost: Value
     s0_leftmost: Value
     s0_rightmost: Value
+    # The last characters, so far, of two of those head words.
+    s1_last: Value
+    s0_last: Value
 
 
 def legal_actions(
@@ -56,9 +59,10 @@ def oracle(
     def take(action: int, label: int, position: int) -> None:
         slots = [NOTHING] * 3 + [starts[word] for word in stack[-3:]]
         children = [NOTHING] * 4 + [start for word in stack[-2:] for start in outermost[word]]
+        lasts = [NOTHING] * 2 + [min(ends[word], position) - 1 for word in stack[-2:]]
         word_open = bool(steps) and steps[-1].action <= APPEND
         before = (action, label, len(stack), word_open)
-        steps.append(Step._make([*before, *slots[-3:], position, *children[-4:]]))
+        steps.append(Step._make([*before, *slots[-3:], position, *children[-4:], *lasts[-2:]]))
 
     for word, (start, end) in enumerate(zip(starts, ends, strict=True)):
         take(SHIFT, tags[word], start)

@@ -85,6 +85,7 @@ class KmcnnConfig:
     activation: Literal["tanh", "sigmoid"] = "tanh"  # of the convolutions
     chart_labels: bool = False  # words and labels score in CKY, and a wrong label costs kappa
     one_gold_tree: bool = False  # a span of any but the best correct binarisation costs kappa too
+    substrings: bool = False  # over characters, also read the vectors of known substrings
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,9 @@ class TransitionConfig:
     shared_dropout: bool = True  # one mask for all of a sentence's transitions
     full_dropout: bool = False  # also on the inputs of the word layer and of the softmax
     flat_softmax: bool = False  # one softmax with no bias over SH(t), AP, RR and RL, legal or not
+    last_characters: bool = False  # also read the head words of s1 and s0 at their last characters
+    head_words: bool = False  # also read those words' own vectors, and how far apart they are
+    beam: int = 1  # the configurations that decoding keeps; 1 is greedy
 
 
 @dataclass(frozen=True)

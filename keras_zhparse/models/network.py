@@ -17,6 +17,7 @@ from keras_zhparse.models.joint.convolutions import ConvolutionEncoder
 from keras_zhparse.models.joint.graph import GraphHead
 from keras_zhparse.models.joint.spans import SpanHead
 from keras_zhparse.models.kmcnn.heads import CharacterTreeHead, WordTreeHead
+from keras_zhparse.models.kmcnn.known_strings import KnownStrings
 from keras_zhparse.models.kmcnn.recursive import RecursiveScorer
 from keras_zhparse.models.kmcnn.scorer import KmcnnScorer
 from keras_zhparse.models.kmcnn.tagger import TaggerHead
@@ -92,6 +93,9 @@ class Network(keras.Model):
                 WordTreeHead(scorer, labels, tagger.tag_size),
             ]
         if not settings.finds_arcs:
+            if settings.kmcnn and settings.kmcnn.substrings:
+                scorer = self._make_scorer(self.width + word_size)
+                return [CharacterTreeHead(scorer, labels, KnownStrings(settings.embedding))]
             return [CharacterTreeHead(self._make_scorer(self.width), labels)]
         first = (
             TransitionHead(settings.transitions, labels, self.width, word_size)

@@ -19,9 +19,9 @@ from keras_zhparse.models.config import (
 
 _KMCNN = Config(
     "kmcnn",
-    EmbeddingConfig(size=50, longest=1),
+    EmbeddingConfig(size=50),
     TrainingConfig(learning_rate=0.005, l2=1e-6, batch_characters=500, max_epochs=15, patience=5),
-    kmcnn=KmcnnConfig(context=True, centred=True),
+    kmcnn=KmcnnConfig(kappa=1.0, context=True, centred=True, chart_labels=True, substrings=True),
 )
 _STACK_TREE_LSTM = Config(
     "stack-tree-lstm",
@@ -62,9 +62,14 @@ _ALL = (
         spans=SpanConfig(size=128),
     ),
     _KMCNN,
-    _variant(_KMCNN, "kmcnn-pipeline", tagger={}, embedding={"longest": 4}),
-    _variant(_KMCNN, "recursive-nn", kmcnn=None, recursive={}),
-    _STACK_TREE_LSTM,
+    _variant(_KMCNN, "kmcnn-pipeline", tagger={}, kmcnn={"substrings": False}),
+    _variant(_KMCNN, "recursive-nn", kmcnn=None, recursive={}, embedding={"longest": 1}),
+    # Only this one has more than its paper's features: the baselines are defined by theirs.
+    _variant(
+        _STACK_TREE_LSTM,
+        "stack-tree-lstm",
+        transitions={"last_characters": True, "head_words": True, "beam": 4},
+    ),
     _variant(_STACK_TREE_LSTM, "stack-tree-lstm-no-pos", transitions={"tag_size": 0}),
     _variant(_STACK_TREE_LSTM, "stack-lstm", transitions={"composition": "recursive"}),
     _variant(_STACK_TREE_LSTM, "bilstm-composition", transitions={"composition": "bilstm"}),

@@ -65,7 +65,8 @@ def continued_network(
     rows = {string: row for row, string in enumerate(parent.strings, 1)}
     sources = [0, *(rows.get(string, 0) for string in strings)]
     network.embedding.table.assign(parent.embedding.table.numpy()[sources])
-    if not config.graph:  # the others read an unknown string as the mean of its characters
+    # The others read an unknown string as the mean of its characters.
+    if not (config.graph or (config.kmcnn and config.kmcnn.substrings and not config.tagger)):
         _seed_embeddings(network, {}, first_new=len(inherited))
     return network
 

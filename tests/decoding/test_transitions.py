@@ -50,17 +50,20 @@ def test_training_and_decoding_give_the_same_actions_the_same_scores(preset, net
     batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:8])
     features = network.features(batch)
     trained = head.score_steps(features, batch, gold.steps, training=False)
+    real = tf.sequence_mask(batch.lengths + gold.words.counts - 1)
     decoded = []
 
-    def follow_the_oracle(_scorer, scores, *_):
+    def follow_the_oracle(_scorer, scores, _state, totals, _batch):
         decoded.append(scores)
-        return tf.unstack(gold.steps[:, len(decoded) - 1, :2], axis=1)
+        step = gold.steps[:, len(decoded) - 1, None]
+        action = tf.where(real[:, len(decoded) - 1, None], step[:, :, 0], APPEND)
+        return totals, tf.zeros_like(action), action, step[:, :, 1]
 
     monkeypatch.setattr(search, "_choose", follow_the_oracle)
+    monkeypatch.setattr(head, "beam", 1)
     words = head.decode(features, batch, None).words
-    real = tf.sequence_mask(batch.lengths + gold.words.counts - 1)
     for expected, steps in zip(trained, zip(*decoded, strict=True), strict=True):
-        np.testing.assert_allclose(tf.stack(steps, 1)[real], expected[real], atol=1e-4)
+        np.testing.assert_allclose(tf.concat(steps, 1)[real], expected[real], atol=1e-4)
     for found, wanted in zip(words, gold.words, strict=True):
         np.testing.assert_array_equal(found[gold.words.mask], wanted[gold.words.mask])
 

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from keras_zhparse.models.config import KmcnnConfig
+from keras_zhparse.models.config import KmcnnConfig, override
+from keras_zhparse.models.contracts import Batch, Nodes
 from keras_zhparse.models.kmcnn.span_network import SpanNetwork
-from keras_zhparse.training.examples import annotate
+from keras_zhparse.text.folding import code_points_of
+from keras_zhparse.training.annotation import annotate
 from tests import reference, tiny
 
 
@@ -61,8 +63,9 @@ def test_rounding_does_not_reorder_a_repeated_clause():
         np.testing.assert_allclose(one, other, atol=1e-4)
 
 
-def test_hinge_is_the_best_rival_less_the_best_correct_binarisation(networks):
-    network = networks("kmcnn")
+def test_hinge_is_the_best_rival_less_the_best_correct_binarisation():
+    unlabelled = {"kmcnn": {"chart_labels": False, "substrings": False}}
+    network = tiny.untrained(override(tiny.config("kmcnn"), unlabelled))
     head = network.heads[0].scorer
     sentences = [each for each in tiny.sentences() if len(each.text) <= 8][:6]
     batch, gold = tiny.batch_and_gold(network, sentences)
@@ -89,3 +92,26 @@ def test_word_structures_fix_the_tree_inside_a_word():
         for structures in ({}, {"图书馆": [(0, 2)]})
     )
     assert structured - plain == {(start, start + 2, ())}
+
+
+def test_characters_and_spans_read_the_known_strings_that_they_should(networks):
+    network = networks("kmcnn")
+    known, table = network.heads[0].known, network.embedding.table.numpy()
+    rows = {string: row for row, string in enumerate(network.strings, 1)}
+    text = "我们图书馆好"
+    assert {"我们", "图书馆"} <= rows.keys()
+    characters = tf.constant([code_points_of(text)])
+    features = network.features(Batch(characters, tf.constant([len(text)]), None, None))
+
+    def vector(start, end):
+        return table[rows.get(text[start:end], 0) if start >= 0 and end <= len(text) else 0]
+
+    kernel, bias = known.summary.get_weights()
+    for at, found in enumerate(known.widen_characters(features)[0]):
+        spans = [(at, at + n) for n in (1, 2, 3, 4)] + [(at + 1 - n, at + 1) for n in (2, 3, 4)]
+        summary = np.concatenate([vector(*span) for span in spans]) @ kernel + bias
+        np.testing.assert_allclose(found, [*vector(at, at + 1), *summary], atol=1e-5)
+    spans = [(start, end) for end in range(len(text) + 1) for start in range(end)]
+    nodes = Nodes(*tf.unstack(tf.constant([spans]), axis=2), tf.zeros([1, len(spans), 0]))
+    found = known.widen_nodes(features, nodes)[0]
+    np.testing.assert_array_equal(found, [vector(*span) for span in spans])

@@ -65,10 +65,12 @@ def span_scores(head):
         return hidden @ layer.kernel.numpy() + layer.bias.numpy()
 
     for (row, i, j), hidden in zip(spans, hiddens, strict=True):
-        chains = reference.log_softmax(output(head.phrase_output, hidden))
+        chains = output(head.phrase_output, hidden)
+        chains -= chains[0]
         labels = {(ABOVE_WORDS, None, c): chains[c] for c in range(3)}
         if isinstance(head, CharacterTreeHead):
-            tags = reference.log_softmax(output(head.tag_output, hidden))
+            tags = output(head.tag_output, hidden)
+            tags -= tags.max()
             levels = reference.log_softmax(output(head.level_output, hidden))
             labels |= {(WORD, t, c): tags[t] + chains[c] for t, c in product(range(3), range(3))}
             labels[INSIDE_WORD, None, None] = 0
@@ -107,7 +109,9 @@ def expected_hinge(scores, length, words, chains, scorer):
 
     def cost(span, label):
         absent = span not in right if scorer.one_gold_tree else reference.crosses(span, chains)
-        return KAPPA * (absent or (scorer.chart_labels and label != gold_label(span, words, chains)))
+        return KAPPA * (
+            absent or (scorer.chart_labels and label != gold_label(span, words, chains))
+        )
 
     right = max((t for t in reference.binary_trees(0, length) if t >= set(chains)), key=right_score)
     costly = {s: {k: v + cost(s, k) for k, v in labels.items()} for s, labels in scores.items()}

@@ -1,12 +1,19 @@
-"""The settings that give the Stack-Tree LSTM paper's own choices."""
+"""The transition parser's beam, and the settings that give its paper's own choices."""
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
-from keras_zhparse.decoding.transitions import ACTION_COUNT, APPEND, SHIFT
+from keras_zhparse.decoding.transitions import (
+    ACTION_COUNT,
+    APPEND,
+    REDUCE_LEFT,
+    REDUCE_RIGHT,
+    SHIFT,
+)
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import override
+from keras_zhparse.models.contracts import Batch, Gold, Words
 from keras_zhparse.text.folding import code_points_of
 from keras_zhparse.training.initialisation import new_network
 from tests import reference, tiny
@@ -29,6 +36,57 @@ def inputs_of(monkeypatch):
     return lambda layer: seen[id(layer)]
 
 
+def derivations(length, steps=(), stack=(), ends=(), heads=()):
+    """Every legal sequence of actions, as (Steps, word ends, heads), by a plain stack machine."""
+    position, word_open = ends[-1] if ends else 0, bool(steps) and steps[-1][0] <= APPEND
+    if position == length and len(stack) == 1:
+        yield steps, ends, heads
+    firsts = [-1] * 3 + [(0, *ends)[word] for word in stack]
+    lasts = [-1] * 2 + [ends[word] - 1 for word in stack]
+    known = (0, len(stack), word_open, *firsts[-3:], position, *[-1] * 4, *lasts[-2:])
+    outcomes = {}
+    if position < length:
+        outcomes[SHIFT] = (*stack, len(ends)), (*ends, position + 1), (*heads, 0)
+    if position < length and word_open:
+        outcomes[APPEND] = stack, (*ends[:-1], position + 1), heads
+    if len(stack) > 1:
+        for action, (head, dependent) in ((REDUCE_RIGHT, stack[-2:]), (REDUCE_LEFT, stack[:-3:-1])):
+            joined = (*heads[:dependent], head + 1, *heads[dependent + 1 :])
+            outcomes[action] = (*stack[:-2], head), ends, joined
+    for action, outcome in outcomes.items():
+        yield from derivations(length, (*steps, (action, *known)), *outcome)
+
+
+def batch_of(texts):
+    characters = tf.ragged.constant([code_points_of(text) for text in texts]).to_tensor()
+    free = tf.zeros_like(characters)
+    return Batch(characters, tf.constant([len(text) for text in texts]), free, free)
+
+
+def test_a_wide_beam_finds_the_likeliest_actions(monkeypatch):
+    network = network_with(transitions={"tag_size": 0, "beam": 100})
+    head = network.heads[0]
+    head.outputs[0].bias.assign([0, -2, 0, 0])  # or one long word, with its few actions, would win
+    texts, expected = ["图书馆大", "我们在", "好", "他买了书", "很好的人"], []
+    for text in texts:
+        steps, ends, heads = zip(*derivations(len(text)), strict=True)
+        steps = tf.ragged.constant([np.int32(each) for each in steps]).to_tensor()
+        batch = batch_of([text] * len(ends))
+        words = Words(tf.ragged.constant(ends).to_tensor(), None, None, None)
+        gold = Gold(words, None, steps, None, None)
+        likeliest = np.argmin(network.sentence_losses(batch, gold, training=False)["actions"])
+        expected.append(list(zip(ends[likeliest], heads[likeliest], strict=True)))
+
+    def decoded():
+        words = network.decode(batch_of(texts)).words
+        rows = np.stack([words.ends, words.heads], 2)
+        return [[(end, governor) for end, governor in row if end] for row in rows]
+
+    assert decoded() == expected
+    monkeypatch.setattr(head, "beam", 1)
+    assert decoded() != expected
+
+
 def test_the_flat_softmax_is_equation_7(inputs_of):
     network = network_with(transitions={"flat_softmax": True})
     batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:1])
@@ -47,7 +105,7 @@ def test_the_flat_softmax_is_equation_7(inputs_of):
 
 @pytest.mark.parametrize(("append", "one_word"), [(1.1, True), (0.9, False)])
 def test_under_the_flat_softmax_each_tag_competes_alone(append, one_word):
-    network = network_with(transitions={"flat_softmax": True})
+    network = network_with(transitions={"flat_softmax": True, "beam": 1})
     head = network.heads[0]
     for layer, value in ((head.combine, 0), (head.outputs[0], 0), (head.outputs[1], 1)):
         layer.kernel.assign(np.full(layer.kernel.shape, value))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from keras_zhparse.models.config import override
+from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.training.initialisation import continued_network
 from keras_zhparse.training.judging import _fitted
 from tests import tiny
@@ -15,7 +16,7 @@ def decoded(network):
     return [np.where(words.mask, each, 0).tolist() for each in words], np.array(phrases).tolist()
 
 
-@pytest.mark.parametrize("preset", [*tiny.SLOW_TEST_PRESETS, "joint-adapters"])
+@pytest.mark.parametrize("preset", PRESETS)
 def test_new_labels_and_characters_change_no_result_before_a_step(preset, networks):
     parent = networks(preset)
     labels = dataclasses.replace(
@@ -36,6 +37,15 @@ def test_new_strings_and_word_lists_change_no_result_before_a_step(networks):
     network = continued_network(
         config, parent.labels, [*parent.strings, unknown], parent, [[unknown]]
     )
+    assert decoded(network) == decoded(parent)
+
+
+@pytest.mark.parametrize("preset", ["kmcnn", "stack-tree-lstm"])
+def test_new_strings_change_no_result_of_a_papers_parser_before_a_step(preset, networks):
+    parent = networks(preset)
+    pairs = [each.text[at : at + 2] for each in tiny.sentences()[:4] for at in range(4)]
+    assert set(pairs) - set(parent.strings)
+    network = continued_network(parent.settings, parent.labels, pairs, parent)
     assert decoded(network) == decoded(parent)
 
 

@@ -20,10 +20,11 @@ from keras_zhparse.models.contracts import (
     TreeScorer,
     Words,
 )
+from keras_zhparse.models.kmcnn.known_strings import KnownStrings
 from keras_zhparse.models.kmcnn.node_labels import (
     Parts,
     best_by_level,
-    best_score,
+    chain_scores,
     gold_chains,
     gold_parts,
     right_and_wrong,
@@ -39,16 +40,23 @@ from keras_zhparse.text.constraints import CUT, JOIN
 class CharacterTreeHead(Head):
     """Words, tags and phrases from one tree over characters (Zheng et al. 2015)."""
 
-    def __init__(self, scorer: TreeScorer, labels: Labels) -> None:
+    def __init__(
+        self, scorer: TreeScorer, labels: Labels, known: KnownStrings | None = None
+    ) -> None:
         super().__init__()
-        self.labels, self.scorer = labels, scorer
-        self.level_output = Affine(scorer.units, len(LEVELS))
-        self.tag_output = Affine(scorer.units, len(labels.tags))
-        self.phrase_output = Affine(scorer.units, len(labels.phrases))
+        self.labels, self.scorer, self.known = labels, scorer, known
+        width = scorer.units + (known.size if known else 0)
+        self.level_output = Affine(width, len(LEVELS))
+        self.tag_output = Affine(width, len(labels.tags))
+        self.phrase_output = Affine(width, len(labels.phrases))
         self.built = True
 
-    def score_labels(self, hidden: tf.Tensor) -> Parts:
-        """The logits of nodes [B, S, units]. The spans' own scores are the scorer's."""
+    def embed(self, features: Features) -> tf.Tensor:
+        return self.known.widen_characters(features) if self.known else features.vectors
+
+    def score_labels(self, features: Features, nodes: Nodes) -> Parts:
+        """The nodes' logits. The spans' own scores are the scorer's."""
+        hidden = self.known.widen_nodes(features, nodes) if self.known else nodes.hidden
         return Parts(self.level_output(hidden), self.tag_output(hidden), self.phrase_output(hidden))
 
     def loss(
@@ -57,13 +65,13 @@ class CharacterTreeHead(Head):
         words, phrases = gold.words, gold.phrases
 
         def judged(nodes: Nodes) -> tf.Tensor:
-            logits = self.score_labels(nodes.hidden)
+            logits = self.score_labels(features, nodes)
             return right_and_wrong_by_level(logits, gold_parts(nodes, words, phrases))
 
         hinge, nodes = _hinge(
-            self.scorer, features.vectors, batch.lengths, phrases, training, judged
+            self.scorer, self.embed(features), batch.lengths, phrases, training, judged
         )
-        logits, labels = self.score_labels(nodes.hidden), gold_parts(nodes, words, phrases)
+        logits, labels = self.score_labels(features, nodes), gold_parts(nodes, words, phrases)
         real = nodes.ends > 0
         label_loss = (
             cross_entropy(logits.levels, labels.levels, real)
@@ -73,7 +81,8 @@ class CharacterTreeHead(Head):
         return {"hinge": hinge, "labels": label_loss}, Analysis(words, phrases)
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
-        (starts, ends, hidden), like_word = self._tree(features, batch)
+        tree, like_word = self._tree(features, batch)
+        starts, ends, logits = tree.starts, tree.ends, self.score_labels(features, tree)
         # A word is the highest node that is like one.
         candidate = (ends > 0) & like_word
         holders = within(starts, ends, starts, ends) & candidate[:, None]
@@ -84,9 +93,9 @@ class CharacterTreeHead(Head):
 
         nodes = pick(tf.argmax(last_of, 1, tf.int32), tf.maximum(ends_of_words - 1, 0))
         tag_names = pick(batch.tag_names, starts_of(ends_of_words))
-        tags = best_tags(self.score_labels(pick(hidden, nodes)).tags, tag_names, self.labels)
+        tags = best_tags(pick(logits.tags, nodes), tag_names, self.labels)
         unknown = tf.fill(tf.shape(tags), UNLABELLED)
-        chains = tf.where((ends > 0) & ~covered, best(self.score_labels(hidden).chains), NO_PHRASE)
+        chains = tf.where((ends > 0) & ~covered, best(logits.chains), NO_PHRASE)
         return Analysis(Words(ends_of_words, tags, unknown, unknown), Phrases(starts, ends, chains))
 
     def _tree(self, features: Features, batch: Batch) -> tuple[Nodes, tf.Tensor]:
@@ -94,17 +103,16 @@ class CharacterTreeHead(Head):
 
         def allowed_labels(nodes: Nodes) -> tf.Tensor:
             barred = _cannot_be_word(nodes, batch)[..., None] & [each == WORD for each in LEVELS]
-            return tf.where(barred, FORBIDDEN, best_by_level(self.score_labels(nodes.hidden)))
+            return tf.where(barred, FORBIDDEN, best_by_level(self.score_labels(features, nodes)))
 
+        vectors = self.embed(features)
         if _labels_chart(self.scorer):
-            nodes, levels = self.scorer.best_labelled_tree(
-                features.vectors, batch.lengths, allowed_labels
-            )
+            nodes, levels = self.scorer.best_labelled_tree(vectors, batch.lengths, allowed_labels)
             return nodes, tf.equal(levels, WORD)
-        nodes = self.scorer.best_tree(features.vectors, batch.lengths, _breaks_run(batch.gaps))
+        nodes = self.scorer.best_tree(vectors, batch.lengths, _breaks_run(batch.gaps))
         must = ~_holds(nodes, tf.not_equal(batch.gaps, JOIN))
         may = ~_holds(nodes, tf.equal(batch.gaps, CUT))
-        looks = tf.nn.softmax(self.score_labels(nodes.hidden).levels)[:, :, ABOVE_WORDS] < 0.5
+        looks = tf.nn.softmax(self.score_labels(features, nodes).levels)[:, :, ABOVE_WORDS] < 0.5
         return nodes, must | (may & looks)
 
 
@@ -130,8 +138,8 @@ class WordTreeHead(Head):
         phrases = gold.phrases.in_words(words)
 
         def judged(nodes: Nodes) -> tf.Tensor:
-            logits = self.score_labels(nodes.hidden)
-            return tf.stack(right_and_wrong(logits, gold_chains(nodes, phrases)), -1)
+            scores = chain_scores(self.score_labels(nodes.hidden))
+            return tf.stack(right_and_wrong(scores, gold_chains(nodes, phrases)), -1)
 
         vectors = self.embed(features, words)
         hinge, nodes = _hinge(self.scorer, vectors, words.counts, phrases, training, judged)
@@ -145,7 +153,7 @@ class WordTreeHead(Head):
         vectors = self.embed(features, words)
 
         def best_chain(nodes: Nodes) -> tf.Tensor:
-            return best_score(self.score_labels(nodes.hidden))[..., None]
+            return tf.reduce_max(chain_scores(self.score_labels(nodes.hidden)), -1, keepdims=True)
 
         if _labels_chart(self.scorer):
             (starts, ends, hidden), _ = self.scorer.best_labelled_tree(

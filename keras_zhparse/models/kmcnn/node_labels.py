@@ -1,7 +1,10 @@
-"""A node's label, and what it adds to a tree's score: the log of its chance.
+"""A node's label, and what it adds to a tree's score.
 
 Over characters a label has three parts. A node inside a word has only its level, one above words
 also a chain of phrases, and a word a tag as well. Over words, a label is the chain alone.
+
+A level adds the log of its chance, a chain the log of its odds against no phrase, and a tag against
+the best tag. Unlike chances, odds do not move when `--init` brings new tags and chains.
 """
 
 from typing import NamedTuple
@@ -11,6 +14,7 @@ import tensorflow as tf
 from keras_zhparse.decoding.cky import FORBIDDEN
 from keras_zhparse.decoding.word_cky import ABOVE_WORDS, INSIDE_WORD, LEVELS, WORD
 from keras_zhparse.models.contracts import Nodes, Phrases, Words
+from keras_zhparse.models.labels import NO_PHRASE
 from keras_zhparse.models.tensors import same_spans
 
 
@@ -34,31 +38,30 @@ def gold_chains(nodes: Nodes, phrases: Phrases) -> tf.Tensor:
     return _label_of(same, phrases.labels)
 
 
-def best_score(logits: tf.Tensor) -> tf.Tensor:
-    return tf.reduce_max(tf.nn.log_softmax(logits), -1)
+def chain_scores(logits: tf.Tensor) -> tf.Tensor:
+    """The log of each chain's odds against no phrase."""
+    return logits - logits[..., NO_PHRASE, None]
 
 
-def right_and_wrong(logits: tf.Tensor, gold: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+def right_and_wrong(scores: tf.Tensor, gold: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """The score of the gold class, and of the best other."""
-    scores, is_gold = (
-        tf.nn.log_softmax(logits),
-        tf.equal(tf.range(logits.shape[-1]), gold[..., None]),
-    )
+    is_gold = tf.equal(tf.range(scores.shape[-1]), gold[..., None])
     right, wrong = tf.where(is_gold, scores, FORBIDDEN), tf.where(is_gold, FORBIDDEN, scores)
     return tf.reduce_max(right, -1), tf.reduce_max(wrong, -1)
 
 
 def best_by_level(logits: Parts) -> tf.Tensor:
     """[B, S, levels]"""
-    tag, chain = best_score(logits.tags), best_score(logits.chains)
-    return tf.nn.log_softmax(logits.levels) + _by_level(chain, tag + chain, tf.zeros_like(tag))
+    chain = tf.reduce_max(chain_scores(logits.chains), -1)
+    return tf.nn.log_softmax(logits.levels) + _by_level(chain, chain, tf.zeros_like(chain))
 
 
 def right_and_wrong_by_level(logits: Parts, gold: Parts) -> tf.Tensor:
     """[B, S, 2 levels], as `KmcnnScorer.labelled_hinge` takes them."""
-    tag, wrong_tag = right_and_wrong(logits.tags, gold.tags)
-    chain, wrong_chain = right_and_wrong(logits.chains, gold.chains)
-    wrong_word = tf.maximum(wrong_tag + best_score(logits.chains), tag + wrong_chain)
+    tags = tf.stack(right_and_wrong(logits.tags, gold.tags))
+    tag, wrong_tag = tf.unstack(tags - tf.reduce_max(tags, 0))
+    chain, wrong_chain = right_and_wrong(chain_scores(logits.chains), gold.chains)
+    wrong_word = tf.maximum(wrong_tag + tf.maximum(chain, wrong_chain), tag + wrong_chain)
     levels, zeros = tf.nn.log_softmax(logits.levels), tf.zeros_like(tag)
     right = levels + _by_level(chain, tag + chain, zeros)
     wrong = levels + _by_level(wrong_chain, wrong_word, zeros + FORBIDDEN)

@@ -1,4 +1,4 @@
-"""The greedy transition parser of Liu et al. 2018, with relation labels added."""
+"""The transition parser of Liu et al. 2018, with relation labels added."""
 
 import tensorflow as tf
 
@@ -7,7 +7,7 @@ from keras_zhparse.models.config import TransitionConfig
 from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, Words
 from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.stack_tree.scorer import TransitionScorer
-from keras_zhparse.models.stack_tree.search import greedy_words
+from keras_zhparse.models.stack_tree.search import best_words
 from keras_zhparse.models.tensors import IMPOSSIBLE, cross_entropy, pick
 
 
@@ -45,7 +45,7 @@ class TransitionHead(TransitionScorer, Head):
         return losses, _analysis(features, gold.words)
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
-        return _analysis(features, greedy_words(self, features, batch))
+        return _analysis(features, best_words(self, features, batch))
 
 
 def _analysis(features: Features, words: Words) -> Analysis:

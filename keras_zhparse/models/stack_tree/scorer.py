@@ -15,6 +15,12 @@ from keras_zhparse.models.stack_tree.dropout import make_dropout
 from keras_zhparse.models.stack_tree.stack import Stack, StackLSTM, StackTreeLSTM
 from keras_zhparse.models.tensors import best, pick
 
+_S1, _S0, _S1_LAST, _S0_LAST = (
+    Step._fields.index(name) - FIRST_SLOT for name in ("s1", "s0", "s1_last", "s0_last")
+)
+# In characters. A length or a distance is told by which of these it reaches.
+_MARKS = (1, 2, 3, 4, 5, 7, 10, 15, 25)
+
 
 class Scores(NamedTuple):
     """The softmax of equation 7, factored into an action and then its label."""
@@ -33,7 +39,8 @@ class TransitionScorer(keras.layers.Layer):
         self.labels = labels
         self.hidden = hidden = config.hidden
         relations = max(len(labels.relations), 1)
-        self.slot_count, self.gold_tags = config.features, config.gold_tags
+        self._read = (*range(config.features), *(_S1_LAST, _S0_LAST) * config.last_characters)
+        self.slot_count, self.gold_tags, self.beam = len(self._read), config.gold_tags, config.beam
         self.flat_softmax, self.full_dropout = config.flat_softmax, config.full_dropout
         self.stack = _make_stack(config)
         self.tag_table = None
@@ -43,6 +50,9 @@ class TransitionScorer(keras.layers.Layer):
             self.tag_table = self.add_weight((len(labels.tags), config.tag_size), "random_normal")
         self.slots = Affine(width, self.slot_count * hidden)
         self.empty_slots = self.add_weight((self.slot_count, hidden), "zeros")
+        self.head_words = None
+        if config.head_words:
+            self.head_words = Affine(3 * (word_size + len(_MARKS)), hidden)
         self.second = Affine(hidden, hidden)
         self.combine = Affine(hidden + (config.units if self.stack else 0), hidden)
         self.outputs = [
@@ -56,14 +66,15 @@ class TransitionScorer(keras.layers.Layer):
     ) -> Scores:
         """With the actions known, only the stack has to run step by step."""
         steps = Step(*tf.unstack(gold_steps, len(Step._fields), axis=2))
-        slot_table, slots = self.slot_table(features), gold_steps[:, :, FIRST_SLOT:]
+        slots = gold_steps[:, :, FIRST_SLOT:]
+        h1 = self.read_slots(self.slot_table(features), features, batch, slots, training)
 
         def scores(tags: tf.Tensor, training: bool) -> Scores:
             tops = None
             if self.stack:
                 words = self.word(features, batch, steps.action, steps.s0, steps.b0, tags, training)
                 tops = self.stack.replay(steps, self.dropout(words, training=training))
-            return self.classify(slot_table, batch, slots, tops, training)
+            return self.classify(h1, tops, training)
 
         tags = tf.where(steps.action <= APPEND, steps.label, 0)
         if training and self.tag_table is not None and not self.gold_tags:
@@ -96,21 +107,45 @@ class TransitionScorer(keras.layers.Layer):
         projected = tf.reshape(self.slots(features.vectors), [-1, self.hidden])
         return tf.concat([self.empty_slots.value, projected], 0)
 
-    def classify(
+    def read_slots(
         self,
         slot_table: tf.Tensor,
+        features: Features,
         batch: Batch,
         slots: tf.Tensor,
-        tops: tf.Tensor | None,
         training: bool,
-    ) -> Scores:
-        """Equations 4, 6 and 7. `slots` is [B, T, 8] and `tops` [B, T, units]."""
-        slots = slots[:, :, : self.slot_count]
+    ) -> tf.Tensor:
+        """Equation 4 and the first hidden layer. `slots` [B, T, 10] are a Step's."""
+        read = tf.gather(slots, self._read, axis=2)
         rows, length = tf.shape(batch.characters)[0], tf.shape(batch.characters)[1]
-        filled = (slots >= 0) & (slots < batch.lengths[:, None, None])
-        characters = tf.where(filled, 1 + tf.range(rows)[:, None, None] * length + slots, 0)
+        filled = (read >= 0) & (read < batch.lengths[:, None, None])
+        characters = tf.where(filled, 1 + tf.range(rows)[:, None, None] * length + read, 0)
         shares = tf.gather(slot_table, characters * self.slot_count + tf.range(self.slot_count))
-        h1 = tf.nn.relu(tf.reduce_sum(shares, 2))
+        total = tf.reduce_sum(shares, 2)
+        if self.head_words is not None:
+            total += self.head_words(self._describe_heads(features, batch, slots, training))
+        return tf.nn.relu(total)
+
+    def _describe_heads(
+        self, features: Features, batch: Batch, slots: tf.Tensor, training: bool
+    ) -> tf.Tensor:
+        """The head words of s1 and s0, and that of s0 with one more character. Then the two
+        words' lengths, and the characters between them."""
+        s1, s0, s1_last, s0_last = (slots[:, :, at] for at in (_S1, _S0, _S1_LAST, _S0_LAST))
+        starts = tf.stack([s1, s0, s0], 2)
+        ends = tf.stack([s1_last + 1, s0_last + 1, s0_last + 2], 2)
+        rows, time = tf.shape(slots)[0], tf.shape(slots)[1]
+        inside = (tf.maximum(starts, 0), tf.minimum(ends, batch.lengths[:, None, None]))
+        words = features.substrings.embed(*(tf.reshape(each, [rows, -1]) for each in inside))
+        words *= tf.reshape(tf.cast(starts >= 0, tf.float32), [rows, -1, 1])
+        words = tf.reshape(words, [rows, time, 3 * words.shape[2]])
+        measures = tf.stack([s1_last - s1, s0_last - s0, s0 - s1_last - 1], 2)
+        reached = tf.cast(measures[..., None] >= _MARKS, tf.float32)
+        reached = tf.reshape(reached, [rows, time, 3 * len(_MARKS)])
+        return tf.concat([self.dropout(words, training=training), reached], -1)
+
+    def classify(self, h1: tf.Tensor, tops: tf.Tensor | None, training: bool) -> Scores:
+        """Equations 6 and 7. `tops` is [B, T, units]."""
         h2 = tf.nn.relu(self.second(self.dropout(h1, training=training)))
         both = h2 if tops is None else tf.concat([h2, tops], -1)
         h3 = tf.nn.relu(self.combine(self.dropout(both, training=training)))

@@ -1,29 +1,49 @@
-"""Greedy decoding, with a whole batch stepped together in one loop."""
+"""Beam search, with a whole batch stepped together in one loop. A beam of one is greedy.
+
+Each of B sentences has K configurations. A stack is a linked list whose items never change, so
+configurations share them, and copying one copies a single number.
+"""
 
 from typing import NamedTuple
 
 import tensorflow as tf
 
-from keras_zhparse.decoding.transitions import APPEND, NOTHING, REDUCE_LEFT, SHIFT, legal_actions
+from keras_zhparse.decoding.transitions import (
+    ACTION_COUNT,
+    APPEND,
+    NOTHING,
+    REDUCE_LEFT,
+    SHIFT,
+    legal_actions,
+)
 from keras_zhparse.models.contracts import Batch, Features, Words
 from keras_zhparse.models.stack_tree.scorer import Scores, TransitionScorer, with_shift
-from keras_zhparse.models.stack_tree.stack import FLOOR, depth_after, top_indices
+from keras_zhparse.models.stack_tree.stack import depth_after
 from keras_zhparse.models.tensors import IMPOSSIBLE, best, pick, starts_of, tag_penalties, word_ends
 
 
 class State(NamedTuple):
-    """Every row's configuration. A word goes by the position of its first character."""
+    """Configurations [B, K], the likeliest first."""
 
-    position: tf.Tensor  # [B] of b0
+    position: tf.Tensor  # of b0
     depth: tf.Tensor
-    word_open: tf.Tensor
+    word_open: tf.Tensor  # 1 or 0
     tag: tf.Tensor  # of the word last shifted
-    items: tf.Tensor  # [B * capacity, the stack's width]
-    subtrees: tf.Tensor  # [B * capacity, 3]: the head word, and its outermost dependents
+    top: tf.Tensor  # the number of the item s0; item 0 is the empty one under every stack
 
 
-def greedy_words(scorer: TransitionScorer, features: Features, batch: Batch) -> Words:
-    history = _run(scorer, features, batch)
+class Subtree(NamedTuple):
+    """What an item stands for. A word goes by the position of its first character."""
+
+    head: tf.Tensor
+    last: tf.Tensor  # the head word's last character
+    leftmost: tf.Tensor
+    rightmost: tf.Tensor
+    under: tf.Tensor  # the number of the next item down
+
+
+def best_words(scorer: TransitionScorer, features: Features, batch: Batch) -> Words:
+    history = _best_path(_run(scorer, features, batch))
     rows, length = tf.shape(batch.characters)[0], tf.shape(batch.characters)[1]
     action, subject, governor, label = tf.unstack(history, 4, axis=2)
     cells = subject + tf.range(rows) * length
@@ -48,80 +68,127 @@ def greedy_words(scorer: TransitionScorer, features: Features, batch: Batch) -> 
 
 
 def _run(scorer: TransitionScorer, features: Features, batch: Batch) -> tf.Tensor:
-    """Each step's action, the word that it shifts or attaches, that word's head and its label,
-    [T, B, 4]."""
-    slot_table = scorer.slot_table(features)
+    """[T, B, K, 5]: each step's action, the word that it shifts or attaches, that word's head, its
+    label, and the configuration that it came from."""
+    slot_table, stack, beam = scorer.slot_table(features), scorer.stack, scorer.beam
     features.substrings.prefix_sums  # noqa: B018  (made here, outside the loop)
     rows, length = tf.shape(batch.characters)[0], tf.shape(batch.characters)[1]
-    capacity = length + FLOOR + 1
+    places = tf.reshape(tf.range(rows * beam), [rows, beam])
 
-    def unfinished(state: State) -> tf.Tensor:
-        return (state.position < batch.lengths) | (state.depth > 1)
+    def step(
+        t: tf.Tensor,
+        state: State,
+        totals: tf.Tensor,
+        subtrees: tf.Tensor,
+        items: tf.Tensor,
+        history: tf.TensorArray,
+    ) -> tuple:
+        s2, s1, s0 = _top_three(subtrees, state.top)
+        slots = [s2.head, s1.head, s0.head, state.position]
+        slots += [s1.leftmost, s1.rightmost, s0.leftmost, s0.rightmost, s1.last, s0.last]
+        h1 = scorer.read_slots(slot_table, features, batch, tf.stack(slots, 2), False)
+        tops = tf.gather(items, state.top)[:, :, : stack.units] if stack else None
+        scores = scorer.classify(h1, tops, False)
+        totals, source, action, label = _choose(scorer, scores, state, totals, batch)
+        if beam > 1:
+            state = State(*tf.unstack(pick(tf.stack(state, 2), source), axis=2))
+            s2, s1, s0 = _top_three(subtrees, state.top)
 
-    def step(t: tf.Tensor, state: State, history: tf.TensorArray) -> tuple:
-        where = top_indices(state.depth, capacity)
-        top, subtrees = tf.gather(state.items, where), tf.gather(state.subtrees, where)
-        children = tf.reshape(subtrees[:, 1:, 1:], [-1, 4])
-        slots = tf.concat([subtrees[:, :, 0], state.position[:, None], children], 1)[:, None]
-        tops = top[:, -1:, : scorer.stack.units] if scorer.stack else None
-        scores = scorer.classify(slot_table, batch, slots, tops, False)
-        action, label = _choose(scorer, Scores(*(each[:, 0] for each in scores)), state, batch)
-        _, s1, s0 = tf.unstack(subtrees[:, :, 0], FLOOR, axis=1)
         shifts, leftward = tf.equal(action, SHIFT), tf.equal(action, REDUCE_LEFT)
         tag = tf.where(shifts, label, state.tag)
-        live = unfinished(state)
-        depth = tf.where(live, depth_after(action, state.depth), state.depth)
-        written = top_indices(depth, capacity)[:, -1:]
-        items = state.items
-        if scorer.stack:
-            columns = (each[:, None] for each in (action, s0, state.position, tag))
-            word = scorer.stack.prepare(scorer.word(features, batch, *columns)[:, 0])
-            item = scorer.stack.new_top(action, word, top, s0 - s1)
-            items = tf.tensor_scatter_nd_update(items, written, item)
-        subtree = _new_subtree(action, state.position, subtrees)
-        subject = tf.where(shifts, state.position, tf.where(leftward, s1, s0))
-        record = tf.stack([tf.where(live, action, APPEND), subject, subtree[:, 0], label], 1)
-        consumes = live & (action <= APPEND)
-        state = State(
-            position=state.position + tf.cast(consumes, tf.int32),
-            depth=depth,
-            word_open=consumes,
-            tag=tag,
-            items=items,
-            subtrees=tf.tensor_scatter_nd_update(state.subtrees, written, subtree),
-        )
-        return t + 1, state, history.write(t, record)
+        written = 1 + t * rows * beam + places
+        if stack:
+            word = scorer.word(features, batch, action, s0.head, state.position, tag)
+            top = tf.gather(items, tf.stack([s1.under, s0.under, state.top], 2))
+            given = (action, stack.prepare(word), top, s0.head - s1.head)
+            item = stack.new_top(*(tf.reshape(each, [-1, *each.shape[2:]]) for each in given))
+            items = tf.tensor_scatter_nd_update(items, tf.reshape(written, [-1, 1]), item)
+        subtree = _new_subtree(action, state, s1, s0)
+        subtrees = tf.tensor_scatter_nd_update(subtrees, written[:, :, None], subtree)
+        subject = tf.where(shifts, state.position, tf.where(leftward, s1.head, s0.head))
+        record = tf.stack([action, subject, subtree[:, :, 0], label, source], 2)
+        consumes = tf.cast((action <= APPEND) & (state.position < batch.lengths[:, None]), tf.int32)
+        depth = depth_after(action, state.depth)
+        state = State(state.position + consumes, depth, consumes, tag, written)
+        return t + 1, state, totals, subtrees, items, history.write(t, record)
 
-    zeros = tf.zeros([rows], tf.int32)
-    items = tf.zeros([rows * capacity, scorer.stack.width if scorer.stack else 1])
-    start = State(zeros, zeros, zeros > 0, zeros, items, tf.fill([rows * capacity, 3], NOTHING))
-    history = tf.TensorArray(tf.int32, 0, dynamic_size=True)
-    _, _, history = tf.while_loop(
-        lambda _t, state, *_: tf.reduce_any(unfinished(state)), step, (0, start, history)
+    def searching(_t: tf.Tensor, state: State, *_: tf.Tensor) -> tf.Tensor:
+        # Totals only fall, so nothing can overtake a finished configuration.
+        return tf.reduce_any(_unfinished(state, batch)[:, 0])
+
+    capacity = 1 + (2 * length - 1) * rows * beam
+    start = (
+        0,
+        State(*[tf.zeros_like(places)] * len(State._fields)),
+        tf.where(places % beam > 0, IMPOSSIBLE, 0.0),
+        tf.tile([[NOTHING] * 4 + [0]], [capacity, 1]),
+        tf.zeros([capacity, stack.width if stack else 0]),
+        tf.TensorArray(tf.int32, 0, dynamic_size=True, element_shape=[None, beam, 5]),
     )
-    return history.stack()
+    return tf.while_loop(searching, step, start)[-1].stack()
+
+
+def _unfinished(state: State, batch: Batch) -> tf.Tensor:
+    return (state.position < batch.lengths[:, None]) | (state.depth > 1)
+
+
+def _top_three(subtrees: tf.Tensor, top: tf.Tensor) -> list[Subtree]:
+    found: list[Subtree] = []
+    for _ in range(3):
+        found.insert(0, Subtree(*tf.unstack(tf.gather(subtrees, top), 5, axis=2)))
+        top = found[0].under
+    return found
 
 
 def _choose(
-    scorer: TransitionScorer, scores: Scores, state: State, batch: Batch
-) -> tuple[tf.Tensor, tf.Tensor]:
+    scorer: TransitionScorer, scores: Scores, state: State, totals: tf.Tensor, batch: Batch
+) -> tuple[tf.Tensor, ...]:
+    """The K likeliest continuations: their totals, sources, actions and labels.
+
+    A total is the log of the actions' chances. Each action takes its best label, at no cost.
+    """
+    lengths = batch.lengths[:, None]
     gap = pick(batch.gaps, tf.maximum(state.position - 1, 0))
-    legal = legal_actions(state.depth, state.word_open, state.position < batch.lengths, gap)
-    tag_name = pick(batch.tag_names, tf.minimum(state.position, batch.lengths - 1))
+    legal = legal_actions(state.depth, state.word_open > 0, state.position < lengths, gap)
+    # A finished configuration waits for the others with AP, which then changes nothing.
+    waiting = tf.equal(tf.range(ACTION_COUNT), APPEND)
+    legal = tf.where(_unfinished(state, batch)[:, :, None], legal, waiting)
+    tag_name = pick(batch.tag_names, tf.minimum(state.position, lengths - 1))
     tags, actions = scores.tags + tag_penalties(tag_name, scorer.labels), scores.actions
     if scorer.flat_softmax:  # each SH(t) competes on its own
         actions = with_shift(actions, tf.reduce_max(tags, -1))
-    action = best(tf.where(legal, actions, IMPOSSIBLE))
-    leftward = tf.equal(action, REDUCE_LEFT)[:, None]
-    relation = best(tf.where(leftward, scores.left_relations, scores.right_relations))
-    return action, tf.where(action <= APPEND, best(tags), relation)
+    chances = tf.nn.log_softmax(tf.where(legal, actions, float("-inf")))
+    # Counted from the leader, totals stay small enough for float32 in a long sentence.
+    candidates = (totals - totals[:, :1])[:, :, None] + chances
+    totals, chosen = tf.math.top_k(
+        tf.reshape(candidates, [-1, scorer.beam * ACTION_COUNT]), scorer.beam
+    )
+    tag = best(tags)
+    labels = tf.stack([tag, tag, best(scores.right_relations), best(scores.left_relations)], 2)
+    label = pick(tf.reshape(labels, [-1, scorer.beam * ACTION_COUNT]), chosen)
+    return totals, chosen // ACTION_COUNT, chosen % ACTION_COUNT, label
 
 
-def _new_subtree(action: tf.Tensor, position: tf.Tensor, top: tf.Tensor) -> tf.Tensor:
-    """The top entry of `State.subtrees` after an action, from the top three [B, 3, 3] before."""
-    _, s1, s0 = tf.unstack(top, FLOOR, axis=1)
-    nothing = tf.fill(tf.shape(position), NOTHING)
-    shifted = tf.stack([position, nothing, nothing], 1)
-    rightward = tf.concat([s1[:, :2], s0[:, :1]], 1)
-    leftward = tf.stack([s0[:, 0], s1[:, 0], s0[:, 2]], 1)
-    return pick(tf.stack([shifted, s0, rightward, leftward], 1), action)
+def _new_subtree(action: tf.Tensor, state: State, s1: Subtree, s0: Subtree) -> tf.Tensor:
+    """[B, K, 5]: the top Subtree after each action."""
+    nothing = tf.fill(tf.shape(action), NOTHING)
+    outcomes = (
+        Subtree(state.position, state.position, nothing, nothing, state.top),
+        s0._replace(last=state.position),
+        s1._replace(rightmost=s0.head),
+        s0._replace(leftmost=s1.head, under=s1.under),
+    )
+    return tf.gather(tf.stack([tf.stack(each, 2) for each in outcomes], 2), action, batch_dims=2)
+
+
+def _best_path(history: tf.Tensor) -> tf.Tensor:
+    """[T, B, K, 5] -> [T, B, 4]: the steps that led to each sentence's first configuration."""
+    if history.shape[2] == 1:
+        return history[:, :, 0, :4]
+    path = tf.scan(
+        lambda later, records: pick(records, later[:, 4]),
+        history,
+        tf.zeros_like(history[0, :, 0]),
+        reverse=True,
+    )
+    return path[:, :, :4]
