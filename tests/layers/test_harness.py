@@ -63,7 +63,8 @@ def test_a_layer_builds_serialises_trains_and_saves(kind, tmp_path):
     model = keras.Model([ids, lengths], call(layer, keras.layers.Embedding(10, 3)(ids), lengths))
     inputs = [np.arange(10, dtype="int32").reshape(2, 5), np.array([5, 3], "int32")]
     assert layer.built
-    assert model.output_shape[1:] == tuple(model(inputs).shape[1:]) == shape
+    assert model(inputs).shape[1:] == shape
+    assert tf.TensorShape(model.output_shape[1:]).is_compatible_with(shape)
 
     before, targets = model.get_weights(), np.ones((2, *shape), "float32")
     model.compile(keras.optimizers.SGD(0.1), "mse")

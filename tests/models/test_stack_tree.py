@@ -66,16 +66,16 @@ def batch_of(texts):
 def test_a_wide_beam_finds_the_likeliest_actions(monkeypatch):
     network = network_with(transitions={"tag_size": 0, "beam": 100})
     head = network.heads[0]
-    head.outputs[0].bias.assign([0, -2, 0, 0])  # or one long word, with its few actions, would win
-    texts, expected = ["图书馆大", "我们在", "好", "他买了书", "很好的人"], []
-    for text in texts:
-        steps, ends, heads = zip(*derivations(len(text)), strict=True)
-        steps = tf.ragged.constant([np.int32(each) for each in steps]).to_tensor()
-        batch = batch_of([text] * len(ends))
-        words = Words(tf.ragged.constant(ends).to_tensor(), None, None, None)
-        gold = Gold(words, None, steps, None, None)
-        likeliest = np.argmin(network.sentence_losses(batch, gold, training=False)["actions"])
-        expected.append(list(zip(ends[likeliest], heads[likeliest], strict=True)))
+    head.outputs[0].bias.assign([0, -1, 0, 0])  # or one long word, with its few actions, would win
+    texts = ["图书馆大", "我们在", "好", "他买了书", "很好的人", "今天下雨", "学生看报", "在北京"]
+    rows = [(text, *each) for text in texts for each in derivations(len(text))]
+    owners, steps, ends, heads = zip(*rows, strict=True)
+    steps = tf.ragged.constant([np.int32(each) for each in steps]).to_tensor()
+    words = Words(tf.ragged.constant(ends).to_tensor(), None, None, None)
+    gold = Gold(words, None, steps, None, None)
+    losses = network.sentence_losses(batch_of(owners), gold, training=False)["actions"]
+    likeliest = [np.argmin(np.where(np.array(owners) == text, losses, np.inf)) for text in texts]
+    expected = [list(zip(ends[at], heads[at], strict=True)) for at in likeliest]
 
     def decoded():
         words = network.decode(batch_of(texts)).words

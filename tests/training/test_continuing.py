@@ -2,9 +2,11 @@ import dataclasses
 
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from keras_zhparse.models.config import override
 from keras_zhparse.models.presets import PRESETS
+from keras_zhparse.text.constraints import CUT
 from keras_zhparse.training.initialisation import continued_network
 from keras_zhparse.training.judging import _fitted
 from tests import tiny
@@ -12,7 +14,8 @@ from tests import tiny
 
 def decoded(network):
     batch, _ = tiny.batch_and_gold(network, tiny.sentences()[:4])
-    words, phrases, *_ = network.decode(batch)
+    last = batch.lengths[:, None] - 1 == np.arange(batch.gaps.shape[1], dtype="int32")
+    words, phrases, *_ = network.decode(batch._replace(gaps=tf.where(last, CUT, batch.gaps)))
     return [np.where(words.mask, each, 0).tolist() for each in words], np.array(phrases).tolist()
 
 
