@@ -10,7 +10,8 @@ import pytest
 import tensorflow as tf
 
 from keras_zhparse import layers
-from keras_zhparse.layers.bilstm import BiLSTM, lstm_update
+from keras_zhparse.layers.bilstm import BiLSTM
+from keras_zhparse.layers.lstm_cell import lstm_update
 from keras_zhparse.models.config import TrainingConfig
 from keras_zhparse.training.optimizer import Optimizer
 
