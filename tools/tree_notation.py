@@ -180,7 +180,7 @@ def _attach_punctuation(tokens: list[Token]) -> None:
     it sets off."""
     words = [number for number, token in enumerate(tokens, 1) if token.tag]
     paths = {number: _ancestors(number, tokens) for number in words}
-    unclosed = []
+    unclosed: list[int] = []
     for number, token in enumerate(tokens, 1):
         if token.tag:
             continue

@@ -61,7 +61,7 @@ class StringEmbedding(keras.layers.Layer):
         for kind, words in reversed(list(enumerate(word_lists, 1))):
             kinds |= dict.fromkeys(words, kind)
         self.lexicon = Lexicon(list(kinds))
-        self._kinds = np.array([0, *kinds.values()], np.int32) if word_lists else None
+        self._kinds = tf.constant(np.array([0, *kinds.values()], np.int32)) if word_lists else None
         self.longest = config.longest
         self.forget = config.forget
         self.seeds = keras.random.SeedGenerator()

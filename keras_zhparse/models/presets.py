@@ -58,7 +58,7 @@ _ALL = (
         EmbeddingConfig(size=32, forget=0.3),
         TrainingConfig(max_epochs=12),
         adapters=AdapterConfig(),
-        graph=GraphConfig(units=256, arc_size=256, label_size=192, dropout=0.3),
+        graph=GraphConfig(units=256, arc_size=256, label_size=192, projective=True, dropout=0.3),
         spans=SpanConfig(size=128),
     ),
     _KMCNN,

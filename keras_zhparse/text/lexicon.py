@@ -25,9 +25,10 @@ class Lexicon:
             live = lengths > offset
             keys[live] = keys[live] * _BASE + code_points[starts[live] + offset]
         order = np.argsort(keys)
-        # The last key stops every search.
-        self._keys = np.append(keys[order], np.iinfo(np.int64).max)
-        self._ids = np.append(order + 1, UNKNOWN).astype(np.int32)
+        # As tensors, several graphs share one copy. The last key stops every search.
+        with tf.init_scope():
+            self._keys = tf.constant(np.append(keys[order], np.iinfo(np.int64).max))
+            self._ids = tf.constant(np.append(order + 1, UNKNOWN).astype(np.int32))
 
     def substring_ids(self, characters: tf.Tensor) -> tf.Tensor:
         """[B, n], padded with zeros -> [B, n, longest]: the string of each start and length."""
@@ -38,8 +39,7 @@ class Lexicon:
             keys.append(keys[-1] * _BASE + padded[:, offset : offset + length])
         stacked = tf.stack(keys, -1)
         wanted = tf.reshape(stacked, [-1])
-        known = tf.constant(self._keys)
-        nearest = tf.searchsorted(known, wanted)
-        found = tf.equal(tf.gather(known, nearest), wanted)
+        nearest = tf.searchsorted(self._keys, wanted)
+        found = tf.equal(tf.gather(self._keys, nearest), wanted)
         ids = tf.where(found, tf.gather(self._ids, nearest), UNKNOWN)
         return tf.reshape(ids, tf.shape(stacked))

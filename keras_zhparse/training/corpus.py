@@ -32,8 +32,8 @@ class Corpus:
         return [each for part in self.by_standard for each in (*part.train, *part.silver)]
 
     def changed(self, change: Callable[[Sequence[Sentence]], Sequence[Sentence]]) -> "Corpus":
-        parts = map(change, (self.train, self.dev, self.silver))
-        return Corpus(*parts, common=self.common and self.common.changed(change))  # type: ignore[misc]
+        common = self.common and self.common.changed(change)
+        return Corpus(change(self.train), change(self.dev), change(self.silver), common)
 
 
 def prepare(corpus: Corpus, config: Config, continued: bool = False) -> tuple[Corpus, Config]:

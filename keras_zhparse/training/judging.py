@@ -42,7 +42,8 @@ class Judge:
 
     def judge(self) -> Verdict:
         scores: dict[str, float] = {}
-        merit, documents, outcomes = 0.0, [], []
+        outcomes: list[tuple[int, float, bool]] = []
+        merit, documents = 0.0, []
         for standard, gold, parser in self._trials:
             own = list(parser.parse_many((each.text for each in gold), one_sentence=True))
             found = [sentence for document in own for sentence in document.sentences]

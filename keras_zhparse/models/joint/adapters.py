@@ -1,5 +1,7 @@
 """Low-rank adapters (Hu et al. 2021) on a BERT that the model names but does not store."""
 
+from collections.abc import Callable
+
 import keras
 import tensorflow as tf
 
@@ -42,15 +44,16 @@ class AdaptedBertEncoder(keras.layers.Layer):
             plain = self._lower(tf.constant([list(map(ord, _PLAIN_SENTENCE))]))[-1]
             self._markers = plain.numpy()[:, [0, -1]]
         self.adapters = [
-            LowRank(*shape, config.rank)
+            LowRank(width, units, config.rank)
             for _ in range(config.adapted_layers if config.rank else 0)
-            for shape in self.bert.product_shapes
+            for width, units in self.bert.product_shapes
         ]
         self.frozen_width = 2 * self.bert.width
         self.project = Affine(self.frozen_width, config.width)
         self.matches = WordListMatches(lists, longest, config.width) if lists else None
         self.dropout = time_dropout(config.dropout)
-        self.recall = None  # the trainer's quicker stand-in for `frozen`
+        # The trainer's quicker stand-in for `frozen`.
+        self.recall: Callable[[tf.Tensor], tf.Tensor] | None = None
         self.built = True
 
     def frozen(self, characters: tf.Tensor) -> tf.Tensor:
