@@ -19,7 +19,7 @@ from keras_zhparse.errors import ZhparseError
 from keras_zhparse.evaluation import score
 from keras_zhparse.evaluation.calibration import calibration_errors
 from keras_zhparse.evaluation.report import report
-from keras_zhparse.files import replacing
+from keras_zhparse.files import protect_inputs, replacing
 from keras_zhparse.treebank import read_treebank
 
 
@@ -64,10 +64,9 @@ def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.predicted and for_a_model:
         flag = for_a_model[0].replace("_", "-")
         raise ZhparseError(f"--{flag} is for a model, so it cannot go with --predicted")
-    page = arguments.report
-    for source in (arguments.gold, arguments.predicted, arguments.user_dict):
-        if page and source and page.exists() and source.exists() and page.samefile(source):
-            raise ZhparseError(f"--report {page} would replace the input {source}; name a new file")
+    if arguments.report:
+        sources = (arguments.gold, arguments.predicted, arguments.user_dict)
+        protect_inputs(filter(None, sources), arguments.report)
 
 
 def _parse(gold: Sequence[Sentence], arguments: argparse.Namespace) -> list[Sentence]:

@@ -85,7 +85,7 @@ def test_a_report_on_entities_alone(evaluate, tmp_path):
 @pytest.mark.parametrize(
     ("options", "gold", "message"),
     [
-        (["--report", "./gold"], GOLD, "would replace the input"),
+        (["--report", "./gold"], GOLD, "same file as an input"),
         (["--report", "no/page.html"], GOLD, "folder no does not exist"),
         (["--words", "common"], GOLD, "--words is for a model"),
         ([], "".join(f"{each} O\n" for each in f"绿茶很香{HOSTILE}来对"), "nothing to score"),

@@ -33,8 +33,8 @@ def heads_bottom_up(sentence: Sentence) -> list[tuple[int, list[int]]]:
     """(head, its dependents) as positions from 0, each head after all the heads below it."""
     dependents: dict[int, list[int]] = {}
     for position, word in enumerate(sentence.words):
-        if word.head is not None:
-            dependents.setdefault(word.head - 1, []).append(position)
+        # A word with no given head may still have dependents, so it starts a tree of its own.
+        dependents.setdefault((word.head or 0) - 1, []).append(position)
     top_down = list(dependents.get(-1, ()))
     for position in top_down:
         top_down += dependents.get(position, ())
