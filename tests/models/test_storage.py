@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 import keras_zhparse
@@ -12,14 +13,26 @@ MODELS = tiny.DATA / "models"
 
 
 @pytest.mark.parametrize("folder", sorted(MODELS.glob("*/*")), ids=lambda p: "-".join(p.parts[-2:]))
-def test_a_model_of_every_released_format_parses_as_it_did(folder):
+def test_a_model_of_every_released_format_parses_as_it_did(folder, monkeypatch):
     """These folders are never rewritten: a new format version adds its own."""
+    monkeypatch.chdir(folder)  # a model with adapters names the BERT beside it
     expected = json.loads((folder / "expected.json").read_bytes())
     documents = keras_zhparse.load(folder).parse_many(each["text"] for each in expected)
     found = [each.to_dict() for each in documents]
     for sentence in (sentence for each in expected for sentence in each["sentences"]):
         sentence.setdefault("entities", None)  # a key that format 1's release lacked
     assert found == expected
+
+
+def test_format_2_keeps_its_second_standard_and_its_calibration():
+    folder = MODELS / "format-2/joint"
+    parser = keras_zhparse.load(folder, words="common", confidence=True)
+    for record in json.loads((folder / "expected-common.json").read_bytes()):
+        expected = keras_zhparse.Document.from_dict(record)
+        found = parser.parse(expected.text)
+        assert (found.words, found.entities) == (expected.words, expected.entities)
+        for one, other in zip(found.sentences, expected.sentences, strict=True):
+            np.testing.assert_allclose(one.confidences, other.confidences, atol=1e-3)
 
 
 def test_the_current_format_has_its_models():

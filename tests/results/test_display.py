@@ -155,4 +155,4 @@ def test_blank_document_draws_nothing():
 def test_arcs_below_a_word_with_no_head_are_drawn():
     sentence = sentence_of("我/PRON/2/nsubj 来/VERB/0/root 他/PRON/4/nsubj 走/VERB/2/conj")
     words = (*sentence.words[:3], sentence.words[3]._replace(head=None, deprel=None))
-    assert terminal.render(document_of(replace(sentence, words=words))).count("<") == 2
+    assert terminal.draw(document_of(replace(sentence, words=words))).count("<") == 2
