@@ -3,10 +3,12 @@
 import re
 from pathlib import Path
 
-from own_trees import write_treebank
+from own_trees import FOLDER, write_treebank
 from select_text import ENCYCLOPEDIA, select_sentences
 
+from keras_zhparse.document import without_spacing
 from keras_zhparse.files import read_lines
+from keras_zhparse.treebank import read_treebank
 
 _DATE = re.compile(r"(?<!\S)([0-9０-９〇一二三四五六七八九十]+)(年代|世纪|[年月日号时点分])(?!\S)")
 _CEDICT_ENTRY = re.compile(r"(\S+) (\S+) \[(.)")
@@ -21,14 +23,21 @@ def write_training_files(data: Path, work: Path, characters: int) -> None:
     for part in ("train", "dev"):  # GCDT keeps a date's number with its unit, and GSD does not
         lines = read_lines(data / "gcdt" / f"{part}.txt")
         _write(work / f"gcdt-{part}.txt", [_DATE.sub(r"\1 \2", line) for line in lines])
+    # Sentences with words alone cost the teacher as much as trees do.
+    _write(work / "gcdt-part.txt", list(read_lines(work / "gcdt-train.txt"))[3::4])
     for number, words in enumerate(_word_lists(data / "lexicons")):
         _write(work / f"words-{number}.txt", sorted(set(filter(_CHINESE_WORD.fullmatch, words))))
     raw: dict[str, list[str]] = {"treebank": [], "common": []}
     for number, (source, sentence) in enumerate(select_sentences(data / "text", characters)):
         as_treebank = source in ENCYCLOPEDIA or number % _TREEBANK_EVERY == 0
         raw["treebank" if as_treebank else "common"].append(sentence)
+    raw["common"] += (
+        line for path in sorted(FOLDER.glob("raw-*.txt")) for line in read_lines(path)
+    )
+    held_out = {without_spacing(each.text) for each in read_treebank(work / "own-dev.conllu")}
     for standard, sentences in raw.items():
-        _write(work / f"raw-{standard}.txt", sentences)
+        kept = [each for each in sentences if without_spacing(each) not in held_out]
+        _write(work / f"raw-{standard}.txt", kept)
 
 
 def _word_lists(folder: Path) -> list[list[str]]:
