@@ -93,13 +93,15 @@ def write_treebank(texts: Path, train: Path, dev: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, help="trees in the notation of trees/README.md")
+    parser.add_argument("--dev", action="store_true", help="print only the held-out trees")
     parser.add_argument(
         "--borrowed-from", type=Path, metavar="TEXTS", help="print borrowed.tsv's rows"
     )
     arguments = parser.parse_args()
     for tokens in trees_in(arguments.file):
         texts = arguments.borrowed_from
-        print(borrowed_row(tokens, texts) + "\n" if texts else to_conllu(tokens), end="")
+        if is_dev(tokens) or not arguments.dev:
+            print(borrowed_row(tokens, texts) + "\n" if texts else to_conllu(tokens), end="")
 
 
 if __name__ == "__main__":
