@@ -16,6 +16,9 @@ from tests import tiny  # noqa: E402
 tf.config.set_logical_device_configuration(
     tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
 )
+# Optimising a tiny model's graph takes longer than running it. Loaded parsers, exports and
+# commands in other processes are still optimised.
+tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
 
 
 @pytest.fixture(scope="session", autouse=True)

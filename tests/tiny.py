@@ -27,17 +27,9 @@ DATA = ROOT / "tests/data"
 DEMO = Path(keras_zhparse.__file__).parent / "treebank" / "demo.mrg"
 CASES = [json.loads(line) for line in (DATA / "cases/raw-text.jsonl").read_bytes().splitlines()]
 USER_DICT = ["art", "云杉岭 NR"]
-# The rest differ from these by one small layer. ZHPARSE_ALL_PRESETS=1 trains and exports them too.
-SLOW_TEST_PRESETS = [
-    "joint",
-    "joint-bert",
-    "kmcnn-pipeline",
-    "recursive-nn",
-    "kmcnn",
-    "stack-tree-lstm",
-]
-if os.environ.get("ZHPARSE_ALL_PRESETS"):
-    SLOW_TEST_PRESETS = list(PRESETS)
+# One preset of each system, to keep the suite short. ZHPARSE_ALL_PRESETS=1 trains and exports all.
+ALL_PRESETS = bool(os.environ.get("ZHPARSE_ALL_PRESETS"))
+SLOW_TEST_PRESETS = list(PRESETS) if ALL_PRESETS else ["joint", "kmcnn", "stack-tree-lstm"]
 SIZES = {
     "embedding": {"size": 16},
     "ngrams": {"units": 16},

@@ -78,7 +78,8 @@ def _with_blanks(outputs: Outputs) -> Outputs:
 def _screen(text: tf.Tensor, limit: tf.Tensor, most_cells: int) -> tuple[tf.Tensor, tf.Tensor]:
     """The rows, with those that cannot be parsed emptied; and each one's status."""
     # The server does not hold a request to the signature's shape, and some clients send [B, 1].
-    text = tf.reshape(text, tf.shape(text)[:1], name="one_string_in_each_row")
+    # Grappler trusts that shape, and would drop a plain reshape to [B].
+    text = tf.gather(tf.reshape(text, [1, tf.shape(text)[0]], name="one_string_in_each_row"), 0)
     huge = tf.strings.length(text) > 4 * ROW_LIMIT
     text = tf.where(huge, "", text)
     valid = tf.equal(tf.strings.unicode_transcode(text, "UTF-8", "UTF-8"), text)

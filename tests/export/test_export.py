@@ -186,6 +186,7 @@ def test_a_column_of_rows_is_read_as_rows_and_a_wider_table_is_refused(run, full
         np.testing.assert_equal(run(name, [[row] for row in rows]), run(name, rows))
         with pytest.raises(tf.errors.InvalidArgumentError, match="one_string_in_each_row"):
             run(name, [rows, rows])
+    assert run("words", [[row] for row in rows], optimise=True)["status"].shape == (2,)
 
 
 def test_vectors_lie_at_their_characters_offsets(run, full_network):

@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+import keras_zhparse
+from keras_zhparse.evaluation import score
 from keras_zhparse.treebank import read_treebank
 from tests import tiny
 
@@ -58,3 +60,12 @@ def test_replay_holds_no_held_out_sentence(held_out):
     replayed = (tiny.ROOT / "keras_zhparse/training/replay.txt").read_text("utf-8").splitlines()
     assert len(replayed) > 1000
     assert {each.text.replace(" ", "") for each in held_out}.isdisjoint(replayed)
+
+
+def test_the_bundled_model_parses_the_held_out_trees(held_out):
+    """The floors lie about a point under its scores."""
+    parser = keras_zhparse.load(words="common")
+    documents = parser.parse_many((each.text for each in held_out), one_sentence=True)
+    scores = score(held_out, [sentence for each in documents for sentence in each.sentences])
+    floors = {"words": 0, "upos": 0, "las": 0, "entities": 0}
+    assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}

@@ -4,7 +4,7 @@ import sys
 
 from tests import tiny
 
-SYSTEMS = ["recursive-nn", "ngram-4"]
+SYSTEMS = {"recursive-nn": "71.12"} | ({"ngram-4": "79.03"} if tiny.ALL_PRESETS else {})
 
 
 def test_the_ctb_path_writes_our_figures_beside_the_papers_and_resumes(tmp_path):
@@ -20,7 +20,7 @@ def test_the_ctb_path_writes_our_figures_beside_the_papers_and_resumes(tmp_path)
     assert first.returncode == 0, first.stderr
     assert (out / "tables.md").read_text() == first.stdout
     rows = [line for line in first.stdout.splitlines() if line.startswith("| `")]
-    for system, row, published in zip(SYSTEMS, rows, ("71.12", "79.03"), strict=True):
+    for (system, published), row in zip(SYSTEMS.items(), rows, strict=True):
         words = json.loads((out / system / "test.json").read_text())["words"]
         assert row.startswith(f"| `{system}` | {words:.2f} |")
         assert row.endswith(f"{published} |")

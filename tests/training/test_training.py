@@ -53,10 +53,10 @@ def test_joint_learns_and_the_saved_model_scores_the_same(trained, capsys):
     assert min(scores["dep"], scores["brackets"]) > 50
 
 
-@pytest.mark.parametrize("preset", [name for name in tiny.SLOW_TEST_PRESETS if name != "joint"])
+@pytest.mark.parametrize("preset", sorted({*tiny.SLOW_TEST_PRESETS, "joint-adapters"} - {"joint"}))
 def test_the_other_presets_learn(preset, tmp_path, bert_folder):
     metric = "dep" if PRESETS[preset].finds_arcs else "brackets"
-    bert = [f"--bert={bert_folder}"] if preset == "joint-bert" else []
+    bert = [f"--bert={bert_folder}"] if preset in ("joint-bert", "joint-adapters") else []
     main([*train_arguments(tmp_path, preset), *bert, "--epochs=20", f"--out={tmp_path / 'model'}"])
     assert dev_scores(tmp_path / "model")[metric] > 50
 
