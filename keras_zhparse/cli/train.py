@@ -29,9 +29,9 @@ _DEMO_DEV_EVERY = 10
 _COLLECT_EVERY = 100_000
 _DEFAULT_PRESET = "joint"
 _PARTS = ("train", "dev", "silver")
-# A trained model moves gently, and rehearses what it knew. Only the rows of the words in the
-# data move quickly, as no other sentence depends on them.
-_CONTINUED = {"learning_rate": 0.0003, "embedding_rate": 20.0, "replay": 1500, "max_epochs": 6}
+# A trained model moves gently, and rehearses what it knew. Only the rows of the strings that are
+# new to it move quickly, as no other sentence depends on them.
+_CONTINUED = {"learning_rate": 0.0002, "embedding_rate": 100.0, "replay": 1500, "max_epochs": 6}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

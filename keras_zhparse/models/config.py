@@ -152,7 +152,7 @@ class TrainingConfig:
     vary_endings: float = _fraction(0.0)  # how often a final mark is dropped or made half-width
     drop_commas: float = _fraction(0.0)  # how often a short sentence loses all its commas
     derive_common: bool = False  # also see each GSD-style tree rewritten into common words
-    embedding_rate: float = 1.0  # the string table's share of the learning rate
+    embedding_rate: float = 1.0  # the learning rate's multiple for the data's new strings
     replay: int = _optional_count(0)  # with --init, sentences that the first model labels
 
 

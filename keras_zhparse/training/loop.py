@@ -5,7 +5,7 @@ import math
 import time
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -39,12 +39,13 @@ class Loop:
         judge: Judge,
         out: Path,
         seed: int,
+        quick_strings: Container[str],
     ) -> None:
         """Each of `examples` is one sentence's forms, of which an epoch sees one."""
         self._network, self._strategy, self._examples = network, strategy, examples
         self._judge, self._out, self._seed = judge, out, seed
         self._config = network.settings.training
-        self._stepper = Stepper(network, strategy, examples[0][0])
+        self._stepper = Stepper(network, strategy, examples[0][0], quick_strings)
         self._is_chief = is_chief(strategy)  # the one worker that writes
 
     def fit(self, fingerprint: str, epochs: int | None, resume: bool, continued: bool) -> None:

@@ -12,12 +12,14 @@ from keras_zhparse.models.config import TrainingConfig
 
 _BETA_1, _EPSILON = 0.9, 1e-8
 
+Share = float | tf.Tensor
+
 
 class Optimizer:
     def __init__(
-        self, config: TrainingConfig, variables: Sequence[tf.Variable], shares: Sequence[float]
+        self, config: TrainingConfig, variables: Sequence[tf.Variable], shares: Sequence[Share]
     ) -> None:
-        """`shares` scale the learning rate, one for each variable."""
+        """`shares` scale the learning rate, one for each variable, or each row of a table."""
         self._config, self._variables, self._shares = config, variables, shares
         count = 2 if config.optimizer == "adam" else 0
         self._moments = [[tf.Variable(tf.zeros(v.shape)) for _ in range(count)] for v in variables]
@@ -34,6 +36,8 @@ class Optimizer:
             gradients, self._variables, self._moments, self._shares, strict=True
         ):
             update = self._update_rows if isinstance(gradient, tf.IndexedSlices) else self._update
+            if isinstance(share, tf.Tensor):
+                share = tf.gather(share, gradient.indices)[:, None]
             update(gradient, variable, moments, share * rate, step)
 
     def _update(

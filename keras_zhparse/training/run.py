@@ -61,7 +61,11 @@ def train(
     treebank, common = corpus.by_standard
     gold = annotate_forms(treebank.train, common.train, config, structures)
     known = parent.labels if parent else None
+    own_strings: list[str] = []
     if parent and config.training.replay and _keeps_labels(gold, parent.labels, config):
+        # One correction is enough to give a string a vector.
+        every = dataclasses.replace(config.embedding, min_count=1)
+        own_strings = collect_strings(_flat(gold), every)
         corpus = with_replay(corpus, parent, config.training.replay, run.seed)
         treebank, common = corpus.by_standard
     silver = annotate_forms(treebank.silver, common.silver, config, structures)
@@ -75,6 +79,7 @@ def train(
         raise ZhparseError("no sentence gives its words. Add some that do, or use --init bundled.")
     # Repeats of one sentence must not make its strings look common.
     strings = collect_strings([forms[-1] for forms in gold + silver], config.embedding, vectors)
+    strings = list(dict.fromkeys([*strings, *own_strings]))
     with strategy.scope():
         if parent is None:
             network = new_network(config, labels, strings, vectors, word_lists)
@@ -93,7 +98,9 @@ def train(
         len(silver),
     )
     fingerprint = _fingerprint(network, examples, run.seed)
-    loop = Loop(network, strategy, examples, Judge(network, corpus), run.out, run.seed)
+    judge = Judge(network, corpus)
+    quick_strings = set(own_strings or strings).difference(parent.strings if parent else ())
+    loop = Loop(network, strategy, examples, judge, run.out, run.seed, quick_strings)
     loop.fit(fingerprint, run.epochs, run.resume, continued=parent is not None)
 
 

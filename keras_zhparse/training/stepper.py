@@ -1,6 +1,6 @@
 """One optimisation step, on one device or across the replicas of a `tf.distribute` strategy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,16 +10,22 @@ import tensorflow as tf
 from keras_zhparse.models.network import Network
 from keras_zhparse.training.batching import pad, unpack
 from keras_zhparse.training.examples import Example
-from keras_zhparse.training.optimizer import Optimizer
+from keras_zhparse.training.optimizer import Optimizer, Share
 
 
 class Stepper:
     """Every worker sees the whole global batch, and each replica takes its own rows of it."""
 
-    def __init__(self, network: Network, strategy: tf.distribute.Strategy, sample: Example) -> None:
+    def __init__(
+        self,
+        network: Network,
+        strategy: tf.distribute.Strategy,
+        sample: Example,
+        quick_strings: Container[str] = (),
+    ) -> None:
         self._network, self._strategy = network, strategy
         self._variables = [variable.value for variable in network.trainable_variables]
-        shares = _rate_shares(network)
+        shares = _rate_shares(network, quick_strings)
         with strategy.scope():
             self._optimizer = Optimizer(network.settings.training, self._variables, shares)
         averages = network.settings.training.average_epochs > 0
@@ -88,8 +94,11 @@ class Stepper:
                 variable.assign(original)
 
 
-def _rate_shares(network: Network) -> list[float]:
-    shares = {id(network.embedding.table): network.settings.training.embedding_rate}
+def _rate_shares(network: Network, quick_strings: Container[str]) -> list[Share]:
+    shares: dict[int, Share] = {}
+    if (rate := network.settings.training.embedding_rate) != 1:
+        rows = [1, *(rate if len(s) > 1 and s in quick_strings else 1 for s in network.strings)]
+        shares[id(network.embedding.table)] = tf.constant(np.array(rows, np.float32))
     if bert := network.settings.bert:
         shares |= {id(each): bert.tuned_rate for each in network.encoder.backbone.weights}
     return [shares.get(id(each), 1.0) for each in network.trainable_variables]

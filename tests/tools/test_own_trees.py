@@ -63,9 +63,9 @@ def test_replay_holds_no_held_out_sentence(held_out):
 
 
 def test_the_bundled_model_parses_the_held_out_trees(held_out):
-    """The floors lie about a point under its scores."""
+    """The floors lie a little under its scores."""
     parser = keras_zhparse.load(words="common")
     documents = parser.parse_many((each.text for each in held_out), one_sentence=True)
     scores = score(held_out, [sentence for each in documents for sentence in each.sentences])
-    floors = {"words": 0, "upos": 0, "las": 0, "entities": 0}
+    floors = {"words": 95.5, "upos": 91.5, "las": 83, "entities": 75}
     assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
