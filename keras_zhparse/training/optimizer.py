@@ -5,6 +5,7 @@ summed their gradients. Here only the rows in use move, and every replica is giv
 """
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import tensorflow as tf
 
@@ -12,7 +13,7 @@ from keras_zhparse.models.config import TrainingConfig
 
 _BETA_1, _EPSILON = 0.9, 1e-8
 
-Share = float | tf.Tensor
+Share: TypeAlias = float | tf.Tensor
 
 
 class Optimizer:
