@@ -10,6 +10,7 @@ from pathlib import Path
 
 import keras
 import numpy as np
+import pytest
 from safetensors.numpy import save_file
 
 import keras_zhparse
@@ -29,6 +30,7 @@ CASES = [json.loads(line) for line in (DATA / "cases/raw-text.jsonl").read_bytes
 USER_DICT = ["art", "云杉岭 NR"]
 # One preset of each system, to keep the suite short. ZHPARSE_ALL_PRESETS=1 trains and exports all.
 ALL_PRESETS = bool(os.environ.get("ZHPARSE_ALL_PRESETS"))
+slowest = pytest.mark.skipif(not ALL_PRESETS, reason="slow; set ZHPARSE_ALL_PRESETS=1")
 SLOW_TEST_PRESETS = list(PRESETS) if ALL_PRESETS else ["joint", "kmcnn", "stack-tree-lstm"]
 SIZES = {
     "embedding": {"size": 16},

@@ -97,6 +97,7 @@ def test_sixteen_clients_on_eight_threads_each_get_their_own_answers(address, fu
             assert_same_documents(documents, expected[number::16])
 
 
+@tiny.slowest
 def test_a_tls_server_that_dies_and_returns_loses_nothing(full_export, full_parsers, tmp_path):
     authority, port = trustme.CA(), free_port()
     issued = authority.issue_cert("127.0.0.1")
@@ -185,6 +186,7 @@ def test_an_export_of_the_first_release_does_the_tasks_that_it_can(
             client.parse("好")
 
 
+@tiny.slowest
 def test_blank_heads_are_absent_and_an_error_when_asked_for(exports, parsers):
     outputs = Servable(exports("kmcnn"), optimise=False).run("document", TEXTS[:3])
     pieces = [Piece(row, 0, text) for row, text in enumerate(TEXTS[:3])]

@@ -4,9 +4,10 @@ import sys
 
 from tests import tiny
 
-SYSTEMS = {"recursive-nn": "71.12"} | ({"ngram-4": "79.03"} if tiny.ALL_PRESETS else {})
+SYSTEMS = {"recursive-nn": "71.12", "ngram-4": "79.03"}
 
 
+@tiny.slowest
 def test_the_ctb_path_writes_our_figures_beside_the_papers_and_resumes(tmp_path):
     (tmp_path / "sizes.json").write_text(json.dumps(tiny.SIZES))
     out = tmp_path / "out"

@@ -25,6 +25,7 @@ def test_two_devices_make_the_same_update_as_one(expected):
     np.testing.assert_allclose(update(mirrored), expected, atol=1e-5)
 
 
+@tiny.slowest
 def test_two_workers_make_the_same_update_and_only_the_chief_writes(expected, tmp_path):
     cluster = {"worker": [f"127.0.0.1:{free_port()}" for _ in range(2)]}
     workers = [
