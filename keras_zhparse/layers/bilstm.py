@@ -4,6 +4,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from keras_zhparse.layers.gathering import gather_once
 from keras_zhparse.layers.lstm_cell import activated, lstm_update
 from keras_zhparse.layers.lstm_inference import Direction, both_ways
 
@@ -34,8 +35,10 @@ class BiLSTM(keras.layers.Layer):
         real = tf.where(tf.reshape(tf.sequence_mask(lengths, time), [-1]))[:, 0]
         packed = tf.gather(tf.reshape(inputs, [-1, inputs.shape[2]]), real)
         stops, steps = tf.cumsum(lengths), tf.minimum(tf.range(time)[:, None], lengths - 1)
-        forward = self._run(packed, stops - lengths + steps, 0)
-        backward = self._run(packed, stops - 1 - steps, 1)
+        rows, places = (tf.cast(real, tf.int32) // time, tf.cast(real, tf.int32) % time)
+        batch, mirrored = tf.size(lengths), tf.gather(lengths, rows) - 1 - places
+        forward = self._run(packed, stops - lengths + steps, places * batch + rows, 0)
+        backward = self._run(packed, stops - 1 - steps, mirrored * batch + rows, 1)
         backward = tf.reverse_sequence(backward, lengths, seq_axis=0, batch_axis=1)
         return tf.transpose(tf.concat([forward, backward], -1), [1, 0, 2])
 
@@ -45,11 +48,12 @@ class BiLSTM(keras.layers.Layer):
         sides = [Direction(*(tf.convert_to_tensor(w.value) for w in side)) for side in weights]
         return both_ways(inputs, tf.maximum(lengths, 1), sides)
 
-    def _run(self, packed: tf.Tensor, order: tf.Tensor, side: int) -> tf.Tensor:
-        """`order` [T, B] names the row of `packed` that each step reads."""
+    def _run(self, packed: tf.Tensor, order: tf.Tensor, cells: tf.Tensor, side: int) -> tf.Tensor:
+        """`order` [T, B] names the row of `packed` that each step reads, and `cells` each row's
+        place in the flattened `order`."""
         gates = tf.nn.bias_add(tf.matmul(packed, self.kernels[side].value), self.biases[side].value)
         recurrent = tf.convert_to_tensor(self.recurrent_kernels[side].value)
-        return _recurrence(tf.gather(gates, order), recurrent)
+        return _recurrence(gather_once(gates, order, cells), recurrent)
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"width": self.kernels[0].shape[0], "units": self.units}

@@ -79,6 +79,15 @@ def test_bilstm_equals_keras(random):
     np.testing.assert_allclose(ours(inputs, lengths)[mask], expected, atol=1e-5)
 
 
+def test_the_bilstms_written_gradient_equals_finite_differences(random):
+    layer, lengths = BiLSTM(2, 3), tf.constant([2, 4, 1])
+    mask = tf.sequence_mask(lengths)
+    inputs = tf.constant(random.normal(size=(3, 4, 2)), tf.float32)
+    run = tf.function(lambda inputs: layer(inputs, lengths)[mask], autograph=False)
+    written, measured = tf.test.compute_gradient(run, [inputs], delta=0.01)
+    np.testing.assert_allclose(written[0], measured[0], atol=1e-3)
+
+
 @pytest.mark.parametrize("rows", [1, FEW_ROWS, FEW_ROWS + 1])
 def test_both_forms_of_inference_equal_the_bilstm_that_trains(rows, random):
     layer = BiLSTM(3, 4)
