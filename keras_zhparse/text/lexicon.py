@@ -1,6 +1,7 @@
 """Looking up every substring of a text at once, with integers alone."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -10,6 +11,9 @@ from keras_zhparse.text.folding import code_points_of
 # A string's key is its code points as digits in this base, wrapping at 64 bits.
 _BASE = 0x110005
 UNKNOWN = 0
+# Keys hash to slots. Most slots hold one key or none, and only the crowded ones need a search.
+_SLOTS_PER_KEY, _CROWDED = 4, -1
+_SCRAMBLE = 0x5851F42D4C957F2D
 
 
 class Lexicon:
@@ -25,10 +29,19 @@ class Lexicon:
             live = lengths > offset
             keys[live] = keys[live] * _BASE + code_points[starts[live] + offset]
         order = np.argsort(keys)
+        self._slot_bits = (_SLOTS_PER_KEY * len(keys) + 1).bit_length()
+        slots, places = self._slots(keys[order]), np.zeros(1 << self._slot_bits, np.int32)
+        places[slots] = np.where(np.bincount(slots)[slots] > 1, _CROWDED, np.arange(len(keys)))
         # As tensors, several graphs share one copy. The last key stops every search.
         with tf.init_scope():
             self._keys = tf.constant(np.append(keys[order], np.iinfo(np.int64).max))
             self._ids = tf.constant(np.append(order + 1, UNKNOWN).astype(np.int32))
+            self._places = tf.constant(places)
+
+    def _slots(self, keys: Any) -> Any:
+        """The top bits of a product, of an array or a tensor."""
+        shift = np.right_shift if isinstance(keys, np.ndarray) else tf.bitwise.right_shift
+        return shift(keys * _SCRAMBLE, 64 - self._slot_bits) + (1 << self._slot_bits - 1)
 
     def substring_ids(self, characters: tf.Tensor) -> tf.Tensor:
         """[B, n], padded with zeros -> [B, n, longest]: the string of each start and length."""
@@ -39,7 +52,10 @@ class Lexicon:
             keys.append(keys[-1] * _BASE + padded[:, offset : offset + length])
         stacked = tf.stack(keys, -1)
         wanted = tf.reshape(stacked, [-1])
-        nearest = tf.searchsorted(self._keys, wanted)
+        nearest = tf.gather(self._places, self._slots(wanted))
+        crowded = tf.where(tf.equal(nearest, _CROWDED))
+        searched = tf.searchsorted(self._keys, tf.gather_nd(wanted, crowded))
+        nearest = tf.tensor_scatter_nd_update(nearest, crowded, searched)
         found = tf.equal(tf.gather(self._keys, nearest), wanted)
         ids = tf.where(found, tf.gather(self._ids, nearest), UNKNOWN)
         return tf.reshape(ids, tf.shape(stacked))
