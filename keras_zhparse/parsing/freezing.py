@@ -11,7 +11,7 @@ from tensorflow.python.grappler import cluster, tf_optimizer
 from keras_zhparse.models.network import Network
 from keras_zhparse.parsing.cache import Frozen
 from keras_zhparse.parsing.graphs import Options, graph_function
-from keras_zhparse.parsing.session import uses_onednn
+from keras_zhparse.parsing.session import SERIAL_EXECUTOR, uses_onednn
 
 _CPU = "/job:localhost/replica:0/task:0/device:CPU:0"
 # A smaller weight becomes a constant, which Grappler can fold. A larger one stays an input,
@@ -51,6 +51,7 @@ def _optimised(graph: Any, kept: list[str]) -> Any:
     whole = tf.compat.v1.MetaGraphDef(graph_def=graph)
     whole.collection_def["train_op"].node_list.value.extend(kept)
     config = tf.compat.v1.ConfigProto()
+    config.experimental.executor_type = SERIAL_EXECUTOR  # loops stay whole, so either can run them
     rewrites = config.graph_options.rewrite_options
     if uses_onednn():
         rewrites.remapping = rewrites.OFF  # it would fuse ops into oneDNN's

@@ -16,8 +16,9 @@ from keras_zhparse.parsing.cache import Frozen
 from keras_zhparse.results.columns import Columns
 
 _FEW_CORES = 2
-# So little text runs on the caller's thread: its ops take less time than waking another does.
+# So little text runs on the caller's thread, one op after another: scheduling would cost more.
 _FEW_BYTES = 500
+SERIAL_EXECUTOR = "SINGLE_THREADED_EXECUTOR"
 _OWN_POOLS = "TF_OVERRIDE_GLOBAL_THREADPOOL"
 _ALIGNMENT = 64
 _starting = threading.Lock()
@@ -28,27 +29,27 @@ class FrozenGraph:
         self.tasks, self.tag_names = tuple(frozen.tasks), tuple(frozen.tag_names)
         self._columns = list(frozen.fetches)
         self._weights = [aligned(weight) for weight in frozen.weights]
-        graph = tf.Graph()
-        with graph.as_default():
+        self._graph = tf.Graph()
+        with self._graph.as_default():
             tf.import_graph_def(tf.compat.v1.GraphDef.FromString(frozen.graph), name="")
-        self._session = _new_session(graph)
         self._ends = {"feed": frozen.feeds, "fetch": list(frozen.fetches.values())}
         self._calls: dict[bool, Any] = {}
         self._preparing = threading.Lock()
         forks.note_session(self)
 
     def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns[np.ndarray]:
-        call = self._callable(inline=sum(map(len, rows)) <= _FEW_BYTES)
+        call = self._callable(serial=sum(map(len, rows)) <= _FEW_BYTES)
         results = dict(zip(self._columns, call(rows, *inputs, *self._weights), strict=True))
         return Columns._make(map(results.get, Columns._fields))
 
-    def _callable(self, inline: bool) -> Any:
+    def _callable(self, serial: bool) -> Any:
         with self._preparing:
-            if inline not in self._calls:
+            if serial not in self._calls:
                 options = config_pb2.CallableOptions(**self._ends)
-                options.run_options.inter_op_thread_pool = -1 if inline else 0
-                self._calls[inline] = self._session._make_callable_from_options(options)
-            return self._calls[inline]
+                options.run_options.inter_op_thread_pool = -1 if serial else 0
+                session = _new_session(self._graph, serial)
+                self._calls[serial] = session._make_callable_from_options(options)
+            return self._calls[serial]
 
 
 def aligned(array: np.ndarray) -> np.ndarray:
@@ -84,8 +85,9 @@ def keep_threads_apart() -> None:
                 del os.environ[_OWN_POOLS]
 
 
-def _new_session(graph: tf.Graph) -> Any:
+def _new_session(graph: tf.Graph, serial: bool = False) -> Any:
     config = tf.compat.v1.ConfigProto(device_count={"GPU": 0})
+    config.experimental.executor_type = SERIAL_EXECUTOR if serial else ""
     config.graph_options.rewrite_options.disable_meta_optimizer = True  # `freeze` has run it
     config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
     # A limit that the program has set holds for the parser too. Zero leaves it to TensorFlow.
