@@ -126,6 +126,9 @@ class GraphConfig:
     layers: int = 2
     arc_size: int = 128
     label_size: int = 96
+    distances: bool = False  # an arc's score also depends on how far away the head is
+    entity_weight: float = 1.0  # of the entities' loss
+    entity_spans: bool = False  # entities are chosen as whole spans, and not word by word
     projective: bool = False  # decode the best tree with no crossing arcs
     dropout: float = _fraction(0.25)
 

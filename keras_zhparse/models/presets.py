@@ -42,7 +42,7 @@ _ALL = (
         EmbeddingConfig(bigrams=True),
         TrainingConfig(learning_rate=0.003, vary_endings=0.15),
         convolutions=ConvolutionConfig(),
-        graph=GraphConfig(),
+        graph=GraphConfig(distances=True, entity_weight=2.0, entity_spans=True),
         spans=SpanConfig(),
     ),
     Config(

@@ -27,6 +27,8 @@ from keras_zhparse.text.matching import preferred_gaps
 # A wrong cut spoils two words, and with them their tags and arcs.
 _CUT_WEIGHT = 2.0
 _GAP_UNITS = 64
+# Distances in words, from a dependent to its head, that share a score.
+_DISTANCE_BOUNDS = (-16, -10, -6, -4, -3, -2, -1, 0, 2, 3, 4, 5, 7, 11, 17)
 
 
 class GraphHead(Head):
@@ -48,11 +50,14 @@ class GraphHead(Head):
         self.as_head = Affine(word_width, config.arc_size)
         self.bilinear = Affine(config.arc_size, config.arc_size, "zeros")
         self.root_output = Affine(config.arc_size, 1)
+        self.distance_output = None
+        if config.distances:
+            self.distance_output = Affine(config.arc_size, len(_DISTANCE_BOUNDS) + 1, "zeros")
         self.relation_hidden = Affine(2 * word_width, config.label_size)
         self.relation_output = Affine(config.label_size, max(len(labels.relations), 1))
         self.entities = None
         if labels.entities:
-            self.entities = EntityTagger(word_width + config.units, len(labels.entities))
+            self.entities = EntityTagger(word_width + config.units, len(labels.entities), config)
         self.dropout = time_dropout(config.dropout)
         self.built = True
 
@@ -178,6 +183,13 @@ class GraphHead(Head):
         )
         logits = tf.matmul(self.bilinear(dependents), heads, transpose_b=True)
         positions = tf.range(tf.shape(mask)[1])
+        if self.distance_output:
+            ranges = tf.raw_ops.Bucketize(
+                input=positions - positions[:, None], boundaries=_DISTANCE_BOUNDS
+            )
+            scores = self.distance_output(dependents)
+            cells = ranges + positions[:, None] * scores.shape[2]
+            logits += tf.gather(tf.reshape(scores, [tf.shape(mask)[0], -1]), cells, axis=1)
         diagonal = tf.equal(positions[:, None], positions)
         logits = tf.where(diagonal, self.root_output(dependents), logits)
         return tf.where(mask[:, None], logits, IMPOSSIBLE)
