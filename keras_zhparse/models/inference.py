@@ -21,7 +21,7 @@ _BATCH_CHARACTERS = 3000
 # With no recurrence to spread over many rows, a batch that fits the CPU's cache is quicker.
 _BATCH_FOR_WORDS = 1000
 # A sentence joins a batch only if it is about this share of the batch's longest.
-_SHORTEST_SHARE = 0.7
+_SHORTEST_SHARE = 0.8
 _LENGTH_SLACK = 4
 
 # Takes a batch and the flat index of each of its characters; gives tables of rows.

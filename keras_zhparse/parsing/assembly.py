@@ -1,5 +1,6 @@
 """Documents from the flat columns that the graph returns, here or on a server."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from typing import Any
@@ -10,18 +11,24 @@ from keras_zhparse.results.columns import Columns
 _CONFIDENCE_DIGITS = 4
 
 
-def assemble(texts: Sequence[str], columns: Columns[list[Any]]) -> list[Document]:
+def assemble(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[Document]:
+    """One at a time: a whole batch of live words would set off Python's garbage collector."""
+    counts = Counter(columns.sentence_rows)
+    sentences = _sentences(texts, columns)
+    for row, text in enumerate(texts):
+        yield Document(text, tuple(islice(sentences, counts.get(row, 0))))
+
+
+def _sentences(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[Sentence]:
     rows, sizes = columns.sentence_rows, columns.sentence_sizes
     words, confidences = _words(texts, columns), _confidences(columns)
     trees, tags = _names(columns.trees), iter(columns.entities or ())
-    sentences: list[list[Sentence]] = [[] for _ in texts]
     for row, size, tree in zip(rows, sizes, trees, strict=False):
         text, own = texts[row], tuple(islice(words, size))
         start, end = own[0].start, own[-1].end
         entities = _entities(text, own, list(islice(tags, size))) if columns.entities else None
         chances = tuple(islice(confidences, size)) if columns.word_confidences else None
-        sentences[row].append(Sentence(text[start:end], start, end, own, tree, entities, chances))
-    return [Document(text, tuple(own)) for text, own in zip(texts, sentences, strict=True)]
+        yield Sentence(text[start:end], start, end, own, tree, entities, chances)
 
 
 def _words(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[Word]:

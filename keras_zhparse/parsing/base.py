@@ -26,8 +26,9 @@ class BaseParser:
         if len(checked_text(text)) > self._batch_characters:
             # Python takes Ctrl-C while it waits for a thread, but not while inside TensorFlow.
             [document] = self._stream(iter([text]), form)
-            return document
-        return self._parse_batch([text], form)[0]
+        else:
+            [document] = self._parse_batch([text], form)
+        return document
 
     def parse_many(
         self, texts: Iterable[str], *, one_sentence: bool = False, segmented: bool = False
@@ -41,12 +42,12 @@ class BaseParser:
         _refuse_bare_string(words, "parse_words takes a list of words; use parse for a text")
         return self.parse(" ".join(map(checked_text, words)), segmented=True)
 
-    def _parse_batch(self, texts: list[str], form: Form) -> list[Document]:
+    def _parse_batch(self, texts: list[str], form: Form) -> Iterable[Document]:
         raise NotImplementedError
 
     def _stream(self, texts: Iterator[str], form: Form) -> Iterator[Document]:
         """Whatever goes wrong with a text or its source, the texts before it are still given."""
-        pending: deque[Future[list[Document]]] = deque()
+        pending: deque[Future[Iterable[Document]]] = deque()
         pool = ThreadPoolExecutor(self._batches_in_flight)
         failure = None
         try:

@@ -68,7 +68,7 @@ class Parser(BaseParser):
         trie = EMPTY if entries is None else UserDictionary(entries, self._tag_names).trie
         self._trie = Trie(*map(aligned, trie))
 
-    def _parse_batch(self, texts: list[str], form: Form) -> list[Document]:
+    def _parse_batch(self, texts: list[str], form: Form) -> Iterable[Document]:
         forks.refuse_if_forked()
         rows = np.array([text.encode() for text in texts], object)
         flags = np.array(form == "text"), np.array(form == "segmented")

@@ -190,7 +190,7 @@ def test_an_export_of_the_first_release_does_the_tasks_that_it_can(
 def test_blank_heads_are_absent_and_an_error_when_asked_for(exports, parsers):
     outputs = Servable(exports("kmcnn"), optimise=False).run("document", TEXTS[:3])
     pieces = [Piece(row, 0, text) for row, text in enumerate(TEXTS[:3])]
-    documents = assemble(TEXTS[:3], columns_of(outputs, pieces, None))
+    documents = list(assemble(TEXTS[:3], columns_of(outputs, pieces, None)))
     assert documents == list(parsers("kmcnn").parse_many(TEXTS[:3]))
     with pytest.raises(ZhparseError, match=r"cannot do the tasks \['dep'\]"):
         columns_of(outputs, pieces, {"dep", "con"})
