@@ -1,7 +1,7 @@
 import re
 import shlex
 
-from keras_zhparse.cli import main
+from keras_zhparse.cli import main, train
 from tests import tiny
 
 BLOCK = re.compile(r"(?:`(\S+)` holds:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
@@ -9,6 +9,8 @@ BLOCK = re.compile(r"(?:`(\S+)` holds:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 def test_the_guide_goes_round_the_loop(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    if not tiny.ALL_PRESETS:  # rehearsal is most of the run
+        monkeypatch.setitem(train._CONTINUED, "replay", 200)
     for name, kind, body in BLOCK.findall((tiny.ROOT / "docs/adapting.md").read_text("utf-8")):
         if kind == "text":
             (tmp_path / name).write_text(body, "utf-8")
