@@ -67,5 +67,5 @@ def test_the_bundled_model_parses_the_held_out_trees(held_out):
     parser = keras_zhparse.load(words="common")
     documents = parser.parse_many((each.text for each in held_out), one_sentence=True)
     scores = score(held_out, [sentence for each in documents for sentence in each.sentences])
-    floors = {"words": 95.5, "upos": 91.5, "las": 83, "entities": 75}
+    floors = {"words": 95.5, "upos": 91.5, "las": 84, "entities": 80}
     assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}

@@ -9,7 +9,7 @@ _UNITS, _EDGE_UNITS = 96, 32
 _OUTSIDE, _BEGIN, _INSIDE = range(3)
 # A product of words' chances understates the span's, as their errors go together.
 _SPAN_OFFSET = 0.5
-LEAST_SPAN_LOGIT = -0.3  # F1 gains from any entity likelier than about half of F1
+LEAST_SPAN_LOGIT = 0.0  # a lower bar loses more to wrong edges than it gains
 
 
 class EntityTagger(keras.layers.Layer):
