@@ -1,5 +1,6 @@
 """Tracing and optimising the inference graph for the CPU, once, into plain data."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import keras
@@ -65,14 +66,27 @@ def _optimised(graph: Any, kept: list[str]) -> Any:
 def _avoid_onednn(graph: Any) -> None:
     """oneDNN's products keep buffers for each shape that they meet, which doubles a parser's
     memory. Its switch holds for the whole process, but it leaves BatchMatMulV3 alone."""
-    for node in _nodes(graph):
-        if node.op in _TRANSPOSES and node.attr["T"].type == tf.float32.as_datatype_enum:
-            transposes = [node.attr[name].b for name in _TRANSPOSES[node.op]]
-            node.op = "BatchMatMulV3"
-            node.attr.clear()
-            node.attr["adj_x"].b, node.attr["adj_y"].b = transposes
-            for name in ("Ta", "Tb", "Tout"):
-                node.attr[name].type = tf.float32.as_datatype_enum
+    _replace_products(graph.node)
+    for function in graph.library.function:
+        # Inside a function an op's output goes by its name, which for MatMul is another.
+        names = _replace_products(function.node_def)
+        renamed = {f"{name}:product:0": f"{name}:output:0" for name in names}
+        for node in function.node_def:
+            node.input[:] = [renamed.get(each, each) for each in node.input]
+        function.ret.update({name: renamed.get(each, each) for name, each in function.ret.items()})
+
+
+def _replace_products(nodes: Iterable[Any]) -> list[str]:
+    single = tf.float32.as_datatype_enum
+    products = [each for each in nodes if each.op in _TRANSPOSES and each.attr["T"].type == single]
+    for node in products:
+        transposes = [node.attr[name].b for name in _TRANSPOSES[node.op]]
+        node.op = "BatchMatMulV3"
+        node.attr.clear()
+        node.attr["adj_x"].b, node.attr["adj_y"].b = transposes
+        for name in ("Ta", "Tb", "Tout"):
+            node.attr[name].type = single
+    return [node.name for node in products]
 
 
 def _nodes(graph: Any) -> list[Any]:

@@ -44,6 +44,16 @@ def test_a_frozen_graph_gives_what_the_networks_own_does(loaded, parsers):
     assert loaded.parse(texts[-1]) == expected[-1]
 
 
+@pytest.mark.parametrize("name", ["joint", "stack-tree-lstm"])
+def test_a_graph_that_avoids_onednn_gives_the_same(name, model_folders, parsers, monkeypatch):
+    """Their loops hold matrix products, which are rewritten inside functions."""
+    monkeypatch.setenv("ZHPARSE_CACHE", "off")
+    monkeypatch.setattr(freezing, "uses_onednn", lambda: True)
+    texts = [each.text for each in tiny.sentences()[:5]]
+    found = load(model_folders(name), user_dict=tiny.USER_DICT).parse_many(texts)
+    assert list(found) == list(parsers(name).parse_many(texts))
+
+
 def test_only_the_same_model_and_options_share_a_graph(loaded, no_tracing, model_folders, tmp_path):
     copy = shutil.copytree(model_folders("joint"), tmp_path / "copy")
     assert load(copy).parse("我来了。") == loaded.parse("我来了。")
@@ -138,6 +148,7 @@ with fork.Pool(1) as pool:
 
 def test_a_program_keeps_its_settings_and_may_fork_only_before_loading(loaded, model_folders):
     plain = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
+    plain["TF_ENABLE_ONEDNN_OPTS"] = "1"  # TensorFlow's default on some CPUs and not on others
     command = [sys.executable, "-c", HOST_PROGRAM, model_folders("joint")]
     done = subprocess.run(command, env=plain, capture_output=True, text=True, timeout=300)
     assert (done.returncode, '"spawn"' in done.stdout) == (0, True), done.stderr
