@@ -132,7 +132,9 @@ def _configure(config: Config, arguments: argparse.Namespace) -> Config:
     if arguments.word_structures and (config.finds_arcs or config.tagger):
         raise ZhparseError(f"--word-structures is for kmcnn and recursive-nn, not {config.preset}")
     if arguments.word_lists and not (config.convolutions or config.adapters):
-        raise ZhparseError(f"--word-lists is for joint and joint-adapters, not {config.preset}")
+        raise ZhparseError(
+            f"--word-lists needs convolutions or adapters, and {config.preset} has neither"
+        )
     if arguments.bert and not arguments.init:
         if not (config.bert or config.adapters):
             raise ZhparseError("--bert is for --preset joint-bert and joint-adapters")

@@ -81,6 +81,8 @@ class KmcnnConfig:
     kappa: float = 0.05
     context: bool = False  # also show the hidden layer the characters around a span's two edges
     centred: bool = False  # 4σ - 2 for the hidden layer's σ: the same network, quicker to learn
+    direct_edges: bool = False  # `context` reads their vectors, not the first convolution's columns
+    rectified: bool = False  # a leaky ReLU for the hidden layer's σ, whatever `centred` says
     dropout: float = _fraction(0.0)
     activation: Literal["tanh", "sigmoid"] = "tanh"  # of the convolutions
     chart_labels: bool = False  # words and labels score in CKY, and a wrong label costs kappa
@@ -159,6 +161,9 @@ class TrainingConfig:
     replay: int = _optional_count(0)  # with --init, sentences that the first model labels
 
 
+_ENCODERS = ("ngrams", "convolutions", "bert", "adapters")
+
+
 @dataclass(frozen=True)
 class Config:
     preset: str
@@ -188,7 +193,7 @@ class Config:
         return bool(self.spans) or not self.finds_arcs
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.ngrams, self.convolutions, self.bert, self.adapters))) > 1:
+        if sum(bool(getattr(self, name)) for name in _ENCODERS) > 1:
             raise ZhparseError(
                 "keep one of ngrams, convolutions, bert and adapters; set the others to null"
             )
@@ -226,6 +231,8 @@ def override(base: Section, changes: Any, prefix: str = "") -> Section:
         else:
             example = getattr(base, name)
             raise ZhparseError(f"{prefix}{name} cannot be {value!r}; the preset has {example!r}")
+    if any(updates.get(name) for name in _ENCODERS):  # it takes the place of the base's encoder
+        updates = dict.fromkeys(_ENCODERS) | updates
     return dataclasses.replace(base, **updates)  # type: ignore[type-var]
 
 

@@ -17,6 +17,7 @@ from keras_zhparse.models.config import (
     override,
 )
 
+# The baselines build on these two. Each paper's own system also gets a deeper encoder, below.
 _KMCNN = Config(
     "kmcnn",
     EmbeddingConfig(size=50),
@@ -61,14 +62,23 @@ _ALL = (
         graph=GraphConfig(units=256, arc_size=256, label_size=192, projective=True, dropout=0.3),
         spans=SpanConfig(size=128),
     ),
-    _KMCNN,
+    _variant(
+        _KMCNN,
+        "kmcnn",
+        convolutions={"dilations": [1], "lstm_layers": 2, "dropout": 0.15},
+        kmcnn={"direct_edges": True, "rectified": True},
+        training={"learning_rate": 0.003, "embedding_rate": 3.0},
+    ),
     _variant(_KMCNN, "kmcnn-pipeline", tagger={}, kmcnn={"substrings": False}),
     _variant(_KMCNN, "recursive-nn", kmcnn=None, recursive={}, embedding={"longest": 1}),
-    # Only this one has more than its paper's features: the baselines are defined by theirs.
     _variant(
         _STACK_TREE_LSTM,
         "stack-tree-lstm",
-        transitions={"last_characters": True, "head_words": True, "beam": 4},
+        embedding={"size": 64},
+        convolutions={"dilations": [1, 2], "lstm_layers": 2},
+        transitions={"units": 64, "hidden": 256, "dropout": 0.2}
+        | {"last_characters": True, "head_words": True, "beam": 4},
+        training={"learning_rate": 0.004},
     ),
     _variant(_STACK_TREE_LSTM, "stack-tree-lstm-no-pos", transitions={"tag_size": 0}),
     _variant(_STACK_TREE_LSTM, "stack-lstm", transitions={"composition": "recursive"}),

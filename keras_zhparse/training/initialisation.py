@@ -47,7 +47,8 @@ def continued_network(
     parent: Network,
     word_lists: Sequence[Sequence[str]] = (),
 ) -> Network:
-    """Until it is trained, it gives the parent's results."""
+    """Until it is trained, it gives the parent's results. The exception is a head that reads an
+    unknown word as the mean of its characters, over an encoder that does not."""
     inherited = parent.strings
     if word_lists:  # their words displace the parent's strings that nothing vouches for
         wanted = set(strings).union(*word_lists)
@@ -66,7 +67,8 @@ def continued_network(
     sources = [0, *(rows.get(string, 0) for string in strings)]
     network.embedding.table.assign(parent.embedding.table.numpy()[sources])
     # The others read an unknown string as the mean of its characters.
-    if not (config.graph or (config.kmcnn and config.kmcnn.substrings and not config.tagger)):
+    known_strings = config.kmcnn and config.kmcnn.substrings and not config.tagger
+    if not (config.convolutions or config.graph or known_strings):
         _seed_embeddings(network, {}, first_new=len(inherited))
     return network
 

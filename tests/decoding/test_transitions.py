@@ -70,7 +70,7 @@ def test_training_and_decoding_give_the_same_actions_the_same_scores(preset, net
 
 def test_training_keeps_gold_tags_out_of_the_stack():
     def action_scores(gold_tags):
-        no_dropout = {"embedding": {"forget": 0}, "ngrams": {"dropout": 0}}
+        no_dropout = {"embedding": {"forget": 0}, "convolutions": {"dropout": 0}}
         changes = no_dropout | {"transitions": {"dropout": 0, "gold_tags": gold_tags}}
         network = tiny.untrained(override(tiny.config("stack-tree-lstm"), changes))
         batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:1])
@@ -87,8 +87,8 @@ def test_training_keeps_gold_tags_out_of_the_stack():
 
 
 def test_a_new_word_starts_apart_from_the_mean_of_its_characters(networks):
-    labels = networks("stack-tree-lstm").labels
-    network = new_network(tiny.config("stack-tree-lstm"), labels, ["图", "书", "图书", "书图"], {})
+    labels = networks("stack-lstm").labels
+    network = new_network(tiny.config("stack-lstm"), labels, ["图", "书", "图书", "书图"], {})
     _, first, second, word, other = network.embedding.table.numpy()
     assert np.abs(word - (first + second) / 2).max() > 0.1
     np.testing.assert_allclose(word, other, atol=1e-6)

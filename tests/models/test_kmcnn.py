@@ -18,6 +18,8 @@ from tests import reference, tiny
         {"k": (1, 1), "centred": True},
         {"windows": (2, 2), "k": (4, 2)},
         {"context": True},
+        {"rectified": True},
+        {"context": True, "direct_edges": True},
     ],
 )
 def test_shared_work_equals_each_span_alone(settings):
@@ -41,9 +43,25 @@ def test_shared_work_equals_each_span_alone(settings):
             columns = reference.wide_conv(values, *convolution.get_weights())
             values = reference.k_max(activation(columns), k)
         kernel, bias = network.hidden.get_weights()
-        expected = reference.sigmoid(values.ravel() @ kernel + bias)
-        expected = 4 * expected - 2 if config.centred else expected
+        total = values.ravel() @ kernel + bias
+        expected = 4 * reference.sigmoid(total) - 2 if config.centred else reference.sigmoid(total)
+        expected = np.maximum(total, total / 10) if config.rectified else expected
         np.testing.assert_allclose(hidden, expected, atol=1e-4)
+
+
+def test_direct_edges_read_the_characters_on_both_sides_of_each_edge():
+    network = SpanNetwork(KmcnnConfig(filters=2, hidden=3, context=True, direct_edges=True), 5)
+    network.hidden.set_weights([np.zeros(each.shape) for each in network.hidden.weights])
+    vectors = np.random.default_rng(0).normal(size=(1, 4, 5)).astype("float32")
+    around = np.pad(vectors[0], [[1, 1], [0, 0]])
+    opening, closing = np.split(network.edges.kernel.numpy(), 2, 1)
+    spans = np.array([(0, i, j) for j in range(5) for i in range(j)], "int32")
+    expected = [
+        around[i : i + 2].ravel() @ opening + around[j : j + 2].ravel() @ closing
+        for _, i, j in spans
+    ]
+    found = network.alone(tf.constant(vectors), *map(tf.constant, spans.T))
+    np.testing.assert_allclose(found, reference.sigmoid(np.array(expected)), atol=1e-5)
 
 
 def test_rounding_does_not_reorder_a_repeated_clause():
@@ -110,7 +128,7 @@ def test_characters_and_spans_read_the_known_strings_that_they_should(networks):
     for at, found in enumerate(known.widen_characters(features)[0]):
         spans = [(at, at + n) for n in (1, 2, 3, 4)] + [(at + 1 - n, at + 1) for n in (2, 3, 4)]
         summary = np.concatenate([vector(*span) for span in spans]) @ kernel + bias
-        np.testing.assert_allclose(found, [*vector(at, at + 1), *summary], atol=1e-5)
+        np.testing.assert_allclose(found, [*features.vectors[0, at], *summary], atol=1e-5)
     spans = [(start, end) for end in range(len(text) + 1) for start in range(end)]
     nodes = Nodes(*tf.unstack(tf.constant([spans]), axis=2), tf.zeros([1, len(spans), 0]))
     found = known.widen_nodes(features, nodes)[0]

@@ -17,7 +17,11 @@ from tests.test_invariants import check
 
 PAGE = (tiny.ROOT / "docs/papers.md").read_text(encoding="utf-8")
 CONFIGS = dict(re.findall(r"`--preset (\S+)`[^`]*`--config`[^`]*```json(.*?)```", PAGE, re.DOTALL))
-NEITHER_HAS = {"training": {"clip_norm": 0, "decay": False}, "embedding": {"forget": 0}}
+NEITHER_HAS = {
+    "training": {"clip_norm": 0, "decay": False, "embedding_rate": 1},
+    "embedding": {"forget": 0},
+    "convolutions": None,
+}
 # The first paper's Table 1, and the second's sections 3.5 and 5.1.
 PUBLISHED = {
     "kmcnn": [
@@ -41,7 +45,9 @@ def test_a_papers_config_has_its_published_values(preset):
 
 @pytest.mark.parametrize("preset", PUBLISHED)
 def test_a_papers_config_takes_a_step_saves_and_parses(preset, tmp_path):
-    network = tiny.untrained(override(tiny.config(preset), json.loads(CONFIGS[preset])))
+    config = override(PRESETS[preset], json.loads(CONFIGS[preset]))
+    sizes = {part: size for part, size in tiny.SIZES.items() if getattr(config, part)}
+    network = tiny.untrained(override(config, sizes))
     sentences = tiny.sentences()[:3]
     examples, before = tiny.examples(network, sentences), network.embedding.table.numpy()
     Stepper(network, tf.distribute.get_strategy(), examples[0]).step(examples, 0.001, 1, 1.0)

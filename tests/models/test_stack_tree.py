@@ -134,7 +134,7 @@ def test_the_papers_dropout_is_fresh_at_each_step_and_before_every_layer(paper, 
 
 
 def test_a_long_word_has_its_own_vector_and_the_orders_stay_four(networks):
-    word, plain = "中华人民共和国", networks("stack-tree-lstm")
+    word, plain = "中华人民共和国", networks("stack-lstm")
     config = override(plain.settings, {"embedding": {"longest": 32}, "ngrams": {"orders": 4}})
     network = new_network(config, plain.labels, [*word, word], {})
     assert network.width == plain.width

@@ -43,13 +43,21 @@ def test_new_strings_and_word_lists_change_no_result_before_a_step(networks):
     assert decoded(network) == decoded(parent)
 
 
-@pytest.mark.parametrize("preset", ["kmcnn", "stack-tree-lstm"])
+@pytest.mark.parametrize("preset", ["kmcnn", "stack-lstm"])
 def test_new_strings_change_no_result_of_a_papers_parser_before_a_step(preset, networks):
     parent = networks(preset)
     pairs = [each.text[at : at + 2] for each in tiny.sentences()[:4] for at in range(4)]
     assert set(pairs) - set(parent.strings)
     network = continued_network(parent.settings, parent.labels, pairs, parent)
     assert decoded(network) == decoded(parent)
+
+
+def test_new_strings_change_nothing_that_the_transition_parsers_encoder_gives(networks):
+    parent, sentence = networks("stack-tree-lstm"), tiny.sentences()[0]
+    assert sentence.text[1:4] not in parent.strings
+    network = continued_network(parent.settings, parent.labels, [sentence.text[1:4]], parent)
+    batch, _ = tiny.batch_and_gold(parent, [sentence])
+    np.testing.assert_array_equal(network.features(batch).vectors, parent.features(batch).vectors)
 
 
 def test_calibration_recovers_a_known_distortion():

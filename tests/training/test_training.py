@@ -155,6 +155,7 @@ def test_vectors_from_other_tools(header, tmp_path):
         {"graph": {"units": 0}},
         {"graph": {"dropout": 1}},
         {"transitions": {}},
+        {"ngrams": {}, "bert": {}},
         {"training": {"optimizer": "x"}},
         {"training": None},
     ],
@@ -162,3 +163,9 @@ def test_vectors_from_other_tools(header, tmp_path):
 def test_a_wrong_setting_is_named(changes):
     with pytest.raises(ZhparseError, match=next(iter(changes))):
         override(PRESETS["joint"], changes)
+
+
+def test_an_encoder_takes_the_place_of_the_presets():
+    config = override(PRESETS["joint"], {"ngrams": {"units": 8}})
+    assert (config.ngrams.units, config.convolutions) == (8, None)
+    assert override(PRESETS["joint"], {"ngrams": None}) == PRESETS["joint"]

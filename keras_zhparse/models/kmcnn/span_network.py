@@ -34,7 +34,9 @@ class SpanNetwork(keras.layers.Layer):
         self.first_pool.build(None)
         self.second_pool.build(None)
         self.hidden = Affine(config.k[1] * config.filters, config.hidden)
-        self.edges = Affine(2 * config.filters, 2 * config.hidden) if config.context else None
+        self.direct_edges, self.rectified = config.direct_edges, config.rectified
+        column = width if config.direct_edges else config.filters
+        self.edges = Affine(2 * column, 2 * config.hidden) if config.context else None
         self.dropout = keras.layers.Dropout(config.dropout)
         self.built = True
 
@@ -130,12 +132,17 @@ class SpanNetwork(keras.layers.Layer):
         return self.hidden(self.dropout(top, training=training))
 
     def _squash(self, total: tf.Tensor) -> tf.Tensor:
+        if self.rectified:
+            return tf.nn.leaky_relu(total, 0.1)
         return 4 * tf.sigmoid(total) - 2 if self.centred else tf.sigmoid(total)
 
     def _edge_shares(self, vectors: tf.Tensor) -> list[tf.Tensor]:
         """Two of [B, n + 1, hidden]: each gap's share as a span's start, and as its end."""
         assert self.edges is not None
-        centred = self.first(vectors)[:, max(self.window // 2 - 1, 0) :]
+        if self.direct_edges:
+            centred = tf.pad(vectors, [[0, 0], [1, 0], [0, 0]])
+        else:
+            centred = self.first(vectors)[:, max(self.window // 2 - 1, 0) :]
         centred = tf.pad(centred, [[0, 0], [0, 2], [0, 0]])
         gaps = tf.shape(vectors)[1] + 1
         around = tf.concat([centred[:, :gaps], centred[:, 1 : gaps + 1]], -1)
