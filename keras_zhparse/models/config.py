@@ -80,9 +80,9 @@ class KmcnnConfig:
     hidden: int = 300
     kappa: float = 0.05
     context: bool = False  # also show the hidden layer the characters around a span's two edges
+    direct_edges: bool = False  # as they are, and not through the first convolution
     centred: bool = False  # 4σ - 2 for the hidden layer's σ: the same network, quicker to learn
-    direct_edges: bool = False  # `context` reads their vectors, not the first convolution's columns
-    rectified: bool = False  # a leaky ReLU for the hidden layer's σ, whatever `centred` says
+    rectified: bool = False  # a leaky ReLU for that σ, centred or not
     dropout: float = _fraction(0.0)
     activation: Literal["tanh", "sigmoid"] = "tanh"  # of the convolutions
     chart_labels: bool = False  # words and labels score in CKY, and a wrong label costs kappa
