@@ -11,7 +11,7 @@ from keras_zhparse.parsing import forks as _forks  # noqa: F401 (it must see eac
 if TYPE_CHECKING:
     from keras_zhparse.parsing.local import Parser
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Document", "Sentence", "Tree", "Word", "ZhparseError", "ZhparseWarning", "load"]
 
 
