@@ -5,29 +5,16 @@ Both steps are tables, since TF-Serving lacks the ICU data that normalising in t
 
 from collections.abc import Sequence
 from functools import cache
-from importlib import resources
 
 import numpy as np
 import tensorflow as tf
 
-
-def _lines(name: str) -> list[str]:
-    table = resources.files(__package__).joinpath(name).read_text("utf-8")
-    return [line for line in table.splitlines() if line[0] != "#"]
-
-
-@cache
-def _foldings() -> dict[int, int]:
-    """Each code point that changes: to its normal form, and from there to one script."""
-    pairs = map(str.split, _lines("normal_forms.txt"))
-    scripts = {ord(line[0]): ord(line[1]) for line in _lines("script_variants.txt")}
-    forms = {int(point, 16): int(form, 16) for point, form in pairs}
-    return scripts | {point: scripts.get(form, form) for point, form in forms.items()}
+from keras_zhparse.text.fold_table import foldings
 
 
 @cache
 def _sorted_foldings() -> np.ndarray:
-    return np.array(sorted(_foldings().items()), np.int32).T
+    return np.array(sorted(foldings().items()), np.int32).T
 
 
 def fold(code_points: tf.Tensor) -> tf.Tensor:
@@ -45,5 +32,5 @@ def code_points_of(text: str) -> np.ndarray:
 
 def fold_strings(texts: Sequence[str]) -> list[str]:
     """The graph's own folding, for vocabularies and dictionaries."""
-    table = _foldings()
+    table = foldings()
     return [text.translate(table) for text in texts]
