@@ -17,7 +17,7 @@ from keras_zhparse.models.tensors import time_dropout
 
 # With it, the adapters can share the heads' learning rate.
 _SCALE = 0.3
-_PLAIN_SENTENCE = "他们今年在这里建了一所新的学校。"
+PLAIN_SENTENCE = "他们今年在这里建了一所新的学校。"
 
 
 class LowRank(keras.layers.Layer):
@@ -41,7 +41,7 @@ class AdaptedBertEncoder(keras.layers.Layer):
             self.bert, self._tokens = Transformer(files, layers), BertTokens(files.tokens)
             # Attention rests on [CLS] and [SEP], whose states hardly vary. Fixed ones keep the
             # frozen output to a vector for each character.
-            plain = self._lower(tf.constant([list(map(ord, _PLAIN_SENTENCE))]))[-1]
+            plain = self._lower(tf.constant([list(map(ord, PLAIN_SENTENCE))]))[-1]
             self._markers = plain.numpy()[:, [0, -1]]
         self.adapters = [
             LowRank(width, units, config.rank)
