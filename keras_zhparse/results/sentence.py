@@ -1,7 +1,7 @@
 """A sentence with all that is known of it, and a text with its sentences."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from keras_zhparse.errors import ZhparseError
@@ -26,6 +26,11 @@ class Sentence:
     confidences: tuple[Confidence, ...] | None = None  # one for each word
     # False for a treebank's sentence whose `words` are mere characters, as in many IOB2 files.
     segmented: bool = True
+    # Of a sentence read from a file: the file, the entity labels that the file uses, and the
+    # (start, end) of each word whose entity tag is `_`. It is silent on other labels and on those.
+    source: str | None = field(default=None, compare=False, repr=False)
+    entity_labels: frozenset[str] | None = field(default=None, compare=False, repr=False)
+    entity_gaps: tuple[tuple[int, int], ...] = field(default=(), repr=False)
 
     @cached_property
     def tree(self) -> Tree | None:
