@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from keras_zhparse.document import SPACING, Sentence, Word
 from keras_zhparse.treebank.brackets import read_brackets
-from keras_zhparse.treebank.iob import with_entities
+from keras_zhparse.treebank.iob import ENTITY_TAG, UNSURE, with_entities
 from keras_zhparse.treebank.sentences import (
     TEXT_COMMENT,
     DoubtfulLine,
     MalformedLine,
+    are_words,
     check_coverage,
     running_text,
     sentence_from_words,
@@ -40,25 +41,30 @@ class _Block:
 
 def read_conll(lines: Sequence[str]) -> Iterator[Sentence | DoubtfulLine]:
     blocks = list(_blocks(lines))
-    has_entities = any(block.entity_tags for block in blocks)
+    given = {tag for block in blocks for tag in block.entity_tags.values()}
+    # Some tools mark only the entities' words. A file that can say O has not said it elsewhere.
+    unmarked = UNSURE if "O" in given else "O"
     # In a file that never records spacing, a space after every word would give the words away.
     records_spacing = any(block.no_space_after for block in blocks)
     # Characters with nothing but entity tags are an IOB2 file's, converted.
-    segmented = not has_entities or any(
-        len(word.text) > 1 or word.upos or word.xpos or word.head is not None
-        for block in blocks
-        for word in block.words
+    bare = given and not any(
+        word.upos or word.xpos or word.head is not None for block in blocks for word in block.words
     )
-    for block in blocks:
+    verdicts = [True] * len(blocks)
+    if bare:
+        verdicts = are_words([[word.text for word in block.words] for block in blocks])
+    for block, segmented in zip(blocks, verdicts, strict=True):
         yield from check_coverage(block.text, block.text_line, [w.text for w in block.words])
         if not block.words:
             continue
         _check_tree(block)
         text, words = _text(block, records_spacing), _with_named_root(block.words)
         sentence = sentence_from_words(text, words, _brackets(block))
-        if has_entities:
-            tags = [(number, block.entity_tags.get(number, "O")) for number in block.line_numbers]
-            sentence = with_entities(replace(sentence, segmented=segmented), tags)
+        if not segmented:
+            sentence = replace(sentence, segmented=False)
+        if block.entity_tags:
+            tags = [(line, block.entity_tags.get(line, unmarked)) for line in block.line_numbers]
+            sentence = with_entities(sentence, tags)
         yield sentence
 
 
@@ -111,7 +117,9 @@ def _add_row(block: _Block, line: str, number: int) -> None:
         Word(word_id, form, 0, 0, _given(upos), _given(xpos), head_id, _given(deprel))
     )
     block.line_numbers.append(number)
-    block.entity_tags.update((number, item[3:]) for item in misc if item.startswith("NE="))
+    for item in misc:
+        if item.startswith("NE=") or ENTITY_TAG.fullmatch(item):
+            block.entity_tags[number] = item.removeprefix("NE=")
     if no_space:
         block.no_space_after.add(word_id)
 

@@ -3,8 +3,8 @@
 import os
 import re
 import warnings
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -14,16 +14,21 @@ from keras_zhparse.files import read_lines
 from keras_zhparse.treebank.brackets import read_brackets
 from keras_zhparse.treebank.conll import read_conll
 from keras_zhparse.treebank.folders import treebank_files
-from keras_zhparse.treebank.iob import is_iob_row, read_iob
+from keras_zhparse.treebank.iob import is_iob_row, is_unsure_row, read_iob
+from keras_zhparse.treebank.offsets import read_json_lines
 from keras_zhparse.treebank.segmented import is_tagged, read_segmented, read_tagged
-from keras_zhparse.treebank.sentences import DoubtfulLine, MalformedLine
+from keras_zhparse.treebank.sentences import DoubtfulLine, MalformedLine, most
 from keras_zhparse.treebank.sinica import read_sinica
 
 # Segmented text may open with a bracket too: ( 1 ), ( 这 是 or (/PU.
-_BRACKETS = re.compile(r"\s*(<\S|\((?!/|\s+(\d|[^\x00-\x7f]|\w\s+\))))")
+_BRACKETS = re.compile(r"\s*\((?!/|\s+(\d|[^\x00-\x7f]|\w\s+\)))")
+_MARKUP = re.compile(r"\s*<[!?/A-Za-z]")
+_TREE = re.compile(r"\(\s*[A-Z][-\w=]*\s+(\(|[^\s()]+\))")
+_JSON = re.compile(r'\s*(\[\s*)?(\{\s*("|$)|\[\s*$)')
 _CONLL = re.compile(r"\s*\d+([-.]\d+)?(\t|\s+(\S+\s+){5}(\d+|_)\s+[!-~]+(\s+[!-~]+){0,2}\s*$)")
 _SINICA = re.compile(r"\s*(#\d+:\S*\s+)?[^\s():#]+\([^\s():]+:")
 _SAMPLE_LINES = 50
+_CONLL_COLUMNS = 8
 
 _Reader = Callable[[Sequence[str]], Iterator[Sentence | DoubtfulLine]]
 
@@ -35,7 +40,7 @@ def read_treebank(
     part: str | None = None,
 ) -> list[Sentence]:
     """Read a file or a folder. Each file's format is recognised by its content: CTB brackets,
-    CoNLL-U/X, Sinica trees, IOB2, segmented text or word/tag text.
+    CoNLL-U/X, Sinica trees, IOB2, BMES, JSON lines, segmented text or word/tag text.
 
     `split` names a division of the Penn Chinese Treebank's files, and `part` its "train", "dev"
     or "test". Without a split, every file is read and `part` has no effect.
@@ -75,7 +80,8 @@ def _read_file(path: str | os.PathLike[str], encoding: str) -> list[Sentence]:
             number, cause = doubts[0]
             more = f" So too on {len(doubts) - 1} later lines." if doubts[1:] else ""
             warnings.warn(f"{path}, line {number}: {cause}{more}", ZhparseWarning, stacklevel=3)
-    return sentences
+    labels = frozenset(entity.label for each in sentences for entity in each.entities or ())
+    return [replace(each, source=str(path), entity_labels=labels) for each in sentences]
 
 
 def _reader(lines: Sequence[str]) -> _Reader | None:
@@ -86,16 +92,20 @@ def _reader(lines: Sequence[str]) -> _Reader | None:
     sample = list(islice(content, _SAMPLE_LINES))
     if not sample:
         return None
-    if _most(map(is_iob_row, sample)):
+    if _JSON.match(sample[0]):
+        return read_json_lines
+    if most(_CONLL.match(line) and len(line.split()) >= _CONLL_COLUMNS for line in sample):
+        return read_conll
+    if most(is_iob_row(line) for line in sample if not is_unsure_row(line)):
         return read_iob
+    # Text may open with an angle bracket too: <红楼梦> or <br>.
+    if _MARKUP.match(sample[0]) and (
+        sample[0].rstrip()[-1] == ">" or any(map(_TREE.search, lines))
+    ):
+        return read_brackets
     for opening, read in ((_BRACKETS, read_brackets), (_CONLL, read_conll), (_SINICA, read_sinica)):
         if opening.match(sample[0]):
             return read
-    if _most(is_tagged(token) for line in sample for token in line.split()):
+    if most(is_tagged(token) for line in sample for token in line.split()):
         return read_tagged
     return read_segmented
-
-
-def _most(votes: Iterable[bool]) -> bool:
-    counts = Counter(votes)
-    return counts[True] >= max(counts[False], 1)

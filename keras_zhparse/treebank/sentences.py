@@ -1,7 +1,8 @@
 """What the readers share: their error and warning, and the step from bare words to a Sentence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +10,10 @@ from keras_zhparse.document import SPACING, Phrase, Sentence, Tree, Word, withou
 
 # Room for a phrase chain of several labels over each character of the longest sentence.
 MAX_DEPTH = 4000
+HAN = "[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
+_CHINESE = re.compile(HAN)
+# About half of all Chinese words have several characters, and no long sentence goes without one.
+_LEAST_LONGER_SHARE, _LONGEST_WITHOUT = 0.12, 15
 TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
 # Digits, and the letters of Latin with its accents, Cyrillic and Hangul.
 _SPACED_SCRIPT = re.compile(
@@ -37,6 +42,20 @@ def check_depth(depth: int, number: int) -> None:
             f"the tree is nested deeper than the limit of {MAX_DEPTH} levels. "
             "Look for missing closing brackets, or split the sentence.",
         )
+
+
+def most(votes: Iterable[object]) -> bool:
+    counts = Counter(map(bool, votes))
+    return counts[True] >= max(counts[False], 1)
+
+
+def are_words(sentences: Sequence[Sequence[str]]) -> list[bool]:
+    """Whether each sentence of a file is cut into words, and not into characters. Files of
+    characters often keep 2023 or iPhone whole, so only Chinese tokens count."""
+    sizes = [[n for form in forms if (n := len(_CHINESE.findall(form)))] for forms in sentences]
+    longer = sum(size > 1 for own in sizes for size in own)
+    in_words = longer > _LEAST_LONGER_SHARE * sum(map(len, sizes))
+    return [in_words and (len(own) <= _LONGEST_WITHOUT or max(own) > 1) for own in sizes]
 
 
 def running_text(forms: Sequence[str]) -> str:

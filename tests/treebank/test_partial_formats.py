@@ -1,7 +1,15 @@
+import json
+
 import pytest
 
+from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError
-from tests.treebank.support import read_text
+from tests.treebank.support import CASES, read_text
+
+ANNOTATED = list(
+    map(json.loads, (CASES.parent / "annotated-files.jsonl").read_bytes().splitlines())
+)
+REFUSED = {"word-and-tag-columns", "underscore-tags", "slashes-between-words"}
 
 
 def forms(sentence):
@@ -17,6 +25,71 @@ def conllu(*rows):
         f"{number}\t{form}\t_\t_\t_\t_\t{head}\t_\t_\t{misc}\n"
         for number, (form, head, misc) in enumerate(rows, 1)
     )
+
+
+@pytest.mark.parametrize("case", ANNOTATED, ids=lambda case: case["kind"])
+def test_files_that_people_have(tmp_path, case):
+    if case["kind"] in REFUSED:
+        with pytest.raises(ZhparseError, match=r"line 1: .* looks like"):
+            read_text(tmp_path, case["file"])
+        return
+    first = read_text(tmp_path, case["file"])[0]
+    names = [[entity.text, entity.label] for entity in first.entities or ()]
+    found = {"words": forms(first), "entities": names, "segmented": first.segmented}
+    assert first.text == case["text"]
+    assert all(case.get(key, value) == value for key, value in found.items())
+
+
+def test_a_stray_word_or_a_run_of_characters_does_not_decide_for_the_rest(tmp_path):
+    def rows(tokens):
+        return "".join(f"{token} O\n" for token in tokens) + "\n"
+
+    characters = rows("今天天气很好我们想去公园里走一走再回家")
+    stray = read_text(tmp_path, characters + rows(["在", "北京", "买", "iPhone", "15"]))
+    assert [each.segmented for each in stray] == [False, False]
+    assert stray[1].text == "在北京买iPhone 15"
+    mixed = read_text(tmp_path, characters + rows(["我们", "今天", "回到", "北京", "工作"]))
+    assert [each.segmented for each in mixed] == [False, True]
+    converted = conllu(*((token, "_", "NE=O") for token in ("于", "2023", "年")))
+    assert not read_text(tmp_path, converted)[0].segmented
+
+
+def test_an_unsure_entity_tag_is_a_gap(tmp_path):
+    for text in ("去 O\n北京 _\n", conllu(("去", "_", "NE=O"), ("北京", "_", "NE=_"))):
+        [sentence] = read_text(tmp_path, text)
+        assert (sentence.entities, sentence.entity_gaps) == ((), ((1, 3),))
+    [sparse] = read_text(tmp_path, conllu(("去", "_", "_"), ("北京", "_", "NE=B-LOC")))
+    assert (sparse.entity_gaps, sparse.entity_labels) == ((), {"LOC"})
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        {"entities": [["维 C", "药"]]},
+        {"label": [[2, 6, "药"]], "entities": []},
+        {"spans": [{"start": 3, "end": 6, "label": "药"}]},
+        {"entities": [{"start_offset": 3, "end_offset": 6, "label": "药"}]},
+    ],
+)
+def test_entities_in_json(tmp_path, marks):
+    [sentence] = read_text(tmp_path, json.dumps({"text": " 😀 维 C片", **marks}))
+    assert (sentence.text, entities(sentence)) == ("😀 维 C片", [("药", "维 C", 2)])
+
+
+def test_a_long_text_in_json_is_cut_between_its_entities(tmp_path):
+    record = {"text": "读《来！去》。" * 40, "entities": [["来！去", "WORK"]]}
+    found = [(each.text, entities(each)) for each in read_text(tmp_path, json.dumps(record))]
+    assert found == [("读《来！去》。", [("WORK", "来！去", 2)])] * 40
+
+
+def test_the_json_output_reads_back(tmp_path):
+    [sentence] = read_text(tmp_path, conllu(("去", 0, "NE=O"), ("北京", 1, "NE=B-LOC")))
+    record = Document(sentence.text, (sentence,)).to_dict()
+    record["text"] = "\n" + record["text"]
+    [own] = record["sentences"]
+    for span in (own, *own["words"], *own["entities"]):
+        span.update(start=span["start"] + 1, end=span["end"] + 1)
+    assert read_text(tmp_path, json.dumps(record)) == [sentence]
 
 
 def test_universal_ner(tmp_path):
@@ -40,7 +113,16 @@ def test_characters_with_any_labels(tmp_path, gap, tags):
 
 
 @pytest.mark.parametrize(
-    "line", ["我 来 了 。", "20 岁 的 人", "( 1 ) 总则", "( 这 是 风 )", "1 个 人 有 2 只 手 。"]
+    "line",
+    [
+        "我 来 了 。",
+        "20 岁 的 人",
+        "( 1 ) 总则",
+        "( 这 是 风 )",
+        "1 个 人 有 2 只 手 。",
+        "<b> 很 好",
+        "买 A 和 B 吧 / 行",
+    ],
 )
 def test_segmented_text(tmp_path, line):
     first, second = read_text(tmp_path, f"{line}\n\n用 New York 吧\n")
@@ -71,7 +153,8 @@ def test_conllu_with_gaps_and_entities(tmp_path):
     text = conllu(("华为", 3, "NE=B-ORG|SpaceAfter=No"), ("很", "_", "_"), ("大", 0, "NE=O"))
     first, second = read_text(tmp_path, text + "\n" + conllu(("好", "_", "_")))
     assert [word.head for word in first.words + second.words] == [3, None, 0, None]
-    assert (entities(first), second.entities) == ([("ORG", "华为", 0)], ())
+    assert (entities(first), second.entities) == ([("ORG", "华为", 0)], None)
+    assert first.entity_gaps == ((2, 3),)
     assert read_text(tmp_path, conllu(("好", 0, "_")))[0].entities is None
 
 
@@ -86,7 +169,6 @@ def test_conllu_with_gaps_and_entities(tmp_path):
         (conllu(("我", 0, "_"), ("京", 1, "NE=LOC")), "line 2: the entity tag"),
         (conllu(("我", "_", "_"), ("来", 3, "_"), ("了", 2, "_")), "line 2: .*cycle"),
         ("我/PN 来/VV\n他/PN 走\n", "line 2: '走' is not word/tag"),
-        ("我/r 来/v\n[中央/n 电视台/n]nt\n", "line 2: .* is not word/tag"),
         ("我 来 了\n今天下雨，他没来。\n", "line 2: .*not cut into words"),
         ("今天天气很好 我们出去玩吧\n", "line 1: .*not cut into words"),
         ("苹果\n香蕉\n", "line 1: .*not cut into words"),
@@ -95,7 +177,22 @@ def test_conllu_with_gaps_and_entities(tmp_path):
         ("IP (NP (PN 我)) (VP (VV 来)))\n", "line 1: .*bracketed tree"),
         ("我\t_\tPRON\n" + conllu(("来", 0, "_")), "line 1: .*columns"),
         ("我 来 了 啊 。\n他/PN 走/VV\n", "line 2: .*word/tag"),
-        ('{"text": "我 来"}\n', "line 1: .*JSON"),
+        ('{"text": "我 来"}\n', "line 1: .*marks any entities"),
+        ('{"text": "我来", "label": [[1, 3, "A"]]}', "line 1: .*does not fit"),
+        ('{"text": "北京", "label": [[0, 2, "A"], [1, 2, "B"]]}', "line 1: .*overlap"),
+        ('{"text": "北京", "label": ["positive"]}', "line 1: .*not an entity"),
+        ('{"text": "北京", "label": [[0, 2, "A B"]]}', "line 1: .*holds spacing"),
+        ('[\n{"text": "北京"}\n]', "line 1: .*JSON object"),
+        ("我 PN\n去 VV\n北京 NR\n", "line 1: .*columns of word and tag"),
+        ("我#PN 去#VV 北京#NR", "line 1: .*tags joined"),
+        ("我 r 去 v 北京 ns 。 w", "line 1: .*a tag after each"),
+        ("我 | 去 | 北京 | 。", "line 1: .*bars between"),
+        ("我/去/北京/。", "line 1: .*slashes"),
+        ("我0 去0 北0 京1", "line 1: .*positions"),
+        ("我 来 了 啊 。\n他_PN 走_VV", "line 2: .*word_TAG"),
+        ("我 去 <LOC>北京</LOC> 玩", "line 1: .*marked inside"),
+        ("我 S-PN\n北 B-NR\n京 E-NR", "line 1: .*part of speech"),
+        ("我 S\n京 E\n", "line 2: .*continues no word"),
     ],
 )
 def test_malformed(tmp_path, text, message):
