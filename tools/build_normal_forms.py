@@ -1,6 +1,8 @@
-"""Write keras_zhparse/text/normal_forms.txt with tensorflow-text's case folding."""
+"""Write keras_zhparse/text/normal_forms.txt with tensorflow-text's case folding, and Unicode's
+table of the ideographs that radicals stand for."""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 
@@ -9,10 +11,12 @@ import tensorflow as tf
 import tensorflow_text
 
 HEADER = (
-    "# Each line: a code point, then the one that Unicode's NFKC_Casefold turns it into.\n"
+    "# Each line: a code point, then the one that Unicode's NFKC_Casefold turns it into,\n"
+    "# or for a radical its Equivalent_Unified_Ideograph.\n"
     "# Written by tools/build_normal_forms.py.\n"
 )
 CHARACTERS = np.r_[0:0xD800, 0xE000 : sys.maxunicode + 1].astype(np.int32)  # no surrogates
+RADICALS = range(0x2E80, 0x2F00)  # PDFs give these for characters, and NFKC leaves most alone
 
 
 def normal_forms(code_points: np.ndarray) -> np.ndarray:
@@ -23,12 +27,26 @@ def normal_forms(code_points: np.ndarray) -> np.ndarray:
     return np.where(forms.row_lengths() == 1, first, code_points)
 
 
+def ideographs_of_radicals(table: Path) -> dict[int, int]:
+    """Lines are `2E81 ; 5382` or `2E8C..2E8D ; 5C0F`."""
+    pattern = r"^(\w+)(?:\.\.(\w+))? *; *(\w+)"
+    return {
+        point: int(ideograph, 16)
+        for first, last, ideograph in re.findall(pattern, table.read_text("utf-8"), re.MULTILINE)
+        for point in range(int(first, 16), int(last or first, 16) + 1)
+        if point in RADICALS
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("radicals", type=Path, help="Unicode's EquivalentUnifiedIdeograph.txt")
     parser.add_argument("out", type=Path)
-    pairs = zip(CHARACTERS, normal_forms(CHARACTERS), strict=True)
+    arguments = parser.parse_args()
+    forms = dict(zip(CHARACTERS.tolist(), normal_forms(CHARACTERS).tolist(), strict=True))
+    pairs = (forms | ideographs_of_radicals(arguments.radicals)).items()
     lines = [f"{point:04X} {form:04X}\n" for point, form in pairs if point != form]
-    parser.parse_args().out.write_text(HEADER + "".join(lines), encoding="utf-8")
+    arguments.out.write_text(HEADER + "".join(lines), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from keras_zhparse.document import TOP, escape_brackets
 from keras_zhparse.models.labels import NO_PHRASE, ROOT_RELATION, Labels
 from keras_zhparse.results.columns import Columns
 from keras_zhparse.text.characters import Characters
-from keras_zhparse.text.classes import indices_of
+from keras_zhparse.text.classes import indices_of, previous
 from keras_zhparse.text.limits import SENTENCE_LIMIT
 
 # Deeper phrases are flattened, since NLTK and other recursive readers refuse very deep trees.
@@ -60,6 +60,7 @@ def make_results(
         names = [ROOT_RELATION, *labels.relations] if labels.relations else [None, None]
         given |= {"heads": heads, "deprels": _names(names, tf.where(heads > 0, relations + 1, 0))}
     if entities is not None:
+        entities = _without(entities, tf.gather(characters.in_address, bounds[:-1]))
         given["entities"] = _names(labels.entity_tags, entities)
     if confidences is not None:
         for place, (name, of) in enumerate({"word": last, "tag": tags, "head": heads}.items()):
@@ -74,6 +75,12 @@ def make_results(
         ends=tf.gather(characters.offsets, last) + 1,
         **given,
     )
+
+
+def _without(entities: tf.Tensor, dropped: tf.Tensor) -> tf.Tensor:
+    """Places in Labels.entity_tags [W], with some words taken out. What follows one begins anew."""
+    begun = entities - tf.cast(previous(dropped) & (entities > 0), tf.int32) * (1 - entities % 2)
+    return tf.where(dropped, 0, begun)
 
 
 def _bracketed_words(

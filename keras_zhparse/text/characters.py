@@ -10,6 +10,9 @@ from keras_zhparse.text.constraints import CUT, IN_ADDRESS, JOIN, for_decoders, 
 from keras_zhparse.text.dictionary import ANY_TAG, ROOT, Trie
 from keras_zhparse.text.folding import fold
 from keras_zhparse.text.limits import DICTIONARY_WORD_LIMIT
+from keras_zhparse.text.name_dots import NAME_DOT, name_dots
+
+_MARKS = "o!?.p"
 
 
 class Characters(NamedTuple):
@@ -21,6 +24,7 @@ class Characters(NamedTuple):
     offsets: tf.Tensor  # code points from the start of the row
     gaps: tf.Tensor  # FREE, CUT or JOIN, after the character
     tag_names: tf.Tensor  # the dictionary's tag, on a word's first character
+    in_address: tf.Tensor  # a URL or an e-mail address goes on after the character
     ends_sentence: tf.Tensor
     at_limit: tf.Tensor  # the sentence ends here only because it grew too long
     matches: matching.Matches | None  # of a dictionary that is preferred, and so not yet applied
@@ -52,7 +56,9 @@ def read_characters(
             lambda: _consult(trie, prefer, folded, classes, *unchanged[:2]),
             lambda: unchanged,
         )
-    marked_ends = sentences.sentence_ends(classes, in_word) & split
+    in_name = name_dots(folded, classes)
+    folded = tf.where(in_name, NAME_DOT, folded)
+    marked_ends = sentences.sentence_ends(classes, in_word | in_name) & split
     ends_before = tf.cumsum(tf.cast(marked_ends, tf.int32), exclusive=True)
 
     kept = indices_of(~is_spacing)
@@ -73,6 +79,7 @@ def read_characters(
         offsets=kept - tf.gather(row_starts, rows),
         gaps=tf.where(ends, CUT, plain_gaps),
         tag_names=tf.fill(tf.shape(found), ANY_TAG) if prefer else found,
+        in_address=tf.equal(gaps, IN_ADDRESS),
         ends_sentence=ends,
         at_limit=at_limit,
         matches=matching.Matches(found, trie) if prefer and trie is not None else None,
@@ -92,8 +99,8 @@ def _consult(
     chosen = matching.choose(matches, may_cut, DICTIONARY_WORD_LIMIT)
     # Sentences are split before the model runs, so a preferred entry shields its marks too.
     # An entry that starts with a mark, as `！！` does, is punctuation, and still ends a sentence.
-    shielded = matching.covered(tf.where(is_any(classes, "o!.p"), ROOT, chosen), trie)
-    in_word |= shielded & is_any(classes, "o!.p")
+    shielded = matching.covered(tf.where(is_any(classes, _MARKS), ROOT, chosen), trie)
+    in_word |= shielded & is_any(classes, _MARKS)
     if prefer:
         return gaps, in_word, matches.entries
     gaps, tag_names = matching.impose(chosen, trie, gaps)

@@ -18,6 +18,8 @@ OTHER = "x"
 _BY_PROPERTY = {
     "S": r"[\p{S}\p{Extended_Pictographic}\p{No}]",  # symbols and emoji
     "u": r"[\p{Block=CJK_Compatibility}[\p{No}&&[\p{dt=Super}\p{dt=Sub}\p{dt=Fraction}]]]",
+    "K": r"[\p{L}--\p{Common}]",  # the letters of any script that is not named below
+    "j": r"[[\p{Greek}\p{Hiragana}\p{Katakana}\p{Bopomofo}ーｰ]&&\p{L}]",  # mixed with Chinese
     "H": r"\p{Han}",
     "a": r"[\p{Latin}&&\p{L}]",
     "A": r"[\p{Latin}&&\p{Lu}]",
@@ -33,15 +35,31 @@ _BY_PROPERTY = {
 }
 _BY_LIST = {
     "S": "※§¶†‡•‣⁂〃",
-    "u": "%％﹪‰‱°℃℉′″#＃&＆*＊@＠",  # signs that may be part of a number or a Latin word
+    "u": "%％﹪‰‱°℃℉′″#＃&＆@＠",  # signs that may be part of a number or a Latin word
     "k": "\u20e3",  # makes a keycap emoji of a digit
-    "1": "一",
-    "n": "二三四五六七八九",
-    "t": "十",
+    "s": "*＊",
+    "L": "_＿",
+    "=": "=",
+    "`": "`",
+    "1": "一⼀",
+    "n": "二三四五六七八九⼆⼋",
+    "t": "十⼗",
     "b": "零〇",
-    "g": "两兩百千万萬亿億",
+    "g": "两兩百千",
+    "W": "万萬亿億",
+    "F": "壹贰貳叁叄柒捌玖",  # financial digits
+    "G": "肆伍陆陸参參",  # those that are everyday characters too
+    "T": "拾",
+    "U": "佰仟",
+    "y": "元圆圓",
+    # The ends of units, other than those that have a class already.
+    "m": "年月日号號时時分秒钟鐘天周週岁歲期纪紀代季度米里尺寸亩畝顷頃斤克吨噸升瓦伏角毛币幣"
+    "人名位个個次倍成折层層楼樓级級页頁章节節条條件台套张張只片粒盒瓶包杯勺",
+    "D": "第",
+    "i": "到",
+    "l": "至或和与與及为為是",  # with 到, what may stand between a number and a negative one
     "d": "点點",
-    "w": "起定直样樣般刻滴线線共切致再向同块塊到过過早些下旦律概并齐齊边邊面",  # a word with 一
+    "w": "起定直样樣般刻滴线線共切致再向同块塊过過早些下旦律概并齐齊边邊面",  # a word with 一
     "h": "这這那哪",
     "0": "0123456789",
     "9": "０１２３４５６７８９",
@@ -52,9 +70,11 @@ _BY_LIST = {
     ";": ";；﹔:：﹕",
     "/": "、､﹐﹑",
     "o": "。｡︒",
-    "!": "!?！？‼⁇⁈⁉﹖﹗︕︖",
+    "?": "!?",
+    "!": "！？‼⁇⁈⁉﹖﹗︕︖",
     "~": "…⋯",
     "-": "-－‐‑",
+    "M": "−",
     "_": "—―─⸺⸻︱",
     "<": "《〈\u2329⟨⟪",
     ">": "》〉\u232a⟩⟫",
@@ -66,8 +86,9 @@ _BY_LIST = {
     " ": SPACING,
     "\n": "\n\v\f\r\x85\u2028\u2029",
 }
-HAN = "H1ntbgdwh"
+HAN = "H1ntbgWFGTUymDildwh"
 _IDEOGRAPHS = ((0x3400, 0x4DC0), (0x4E00, 0xA000), (0x20000, 0x40000))
+_HANGUL_SYLLABLES = slice(0xAC00, 0xD7A4)
 # All else is ideographs, Hangul syllables, private use or unassigned.
 _SCANNED = (
     (0, 0x3400),
@@ -103,6 +124,7 @@ def _class_ranges() -> tuple[np.ndarray, np.ndarray]:
     classes[:] = ord(OTHER)
     for first, stop in _IDEOGRAPHS:
         classes[first:stop] = ord("H")
+    classes[_HANGUL_SYLLABLES] = ord("K")
     scanned = np.concatenate([np.arange(*block, dtype="<u4") for block in _SCANNED])
     text = scanned.tobytes().decode("utf-32-le")
     for letter, pattern in _BY_PROPERTY.items():

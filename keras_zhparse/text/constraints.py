@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from keras_zhparse.text.classes import (
     EDGE,
+    HAN,
     INSIDE,
     MARK,
     Letters,
@@ -20,10 +21,12 @@ FREE, CUT, JOIN = 0, 1, 2
 # A cut that a dictionary's entry may cross, and two joins that sentence splitting tells apart.
 SOFT_CUT, IN_ADDRESS, IN_CLUSTER = 3, 4, 5
 
+# With no scheme, only a path tells an address from a name such as Booking.com.
+_URL_START = r"(?i:(?:https?|s?ftps?|wss?|file)://|www\.)|(?:[a-z\d\-]+\.)+(?:com|org|net|edu|gov|io|cn|tw|hk)/"
 _URL_INNER = r"[\w\-.~:/?#@!$&*+,;=%]|\([\w\-.,%]*\)|\[[\w:.]*\]"
 _URL_LAST = r"[\w\-/#&=%+]|\([\w\-.,%]*\)"
 _ADDRESS = (
-    rf"(?i:(?:https?|s?ftps?|wss?|file)://|www\.)(?:{_URL_INNER})*(?:{_URL_LAST})"
+    rf"(?:{_URL_START})(?:{_URL_INNER})*(?:{_URL_LAST})"
     r"|\w[\w.%+\-]*@[\w\-]+(?:\.[\w\-]+)+"
 )
 
@@ -48,22 +51,36 @@ _DATE_OR_TIME = (
 # The rest are over the letters of `classes`.
 _BASE = r"(?:RR|(?s:.))"
 _CLUSTER = rf"f*{_BASE}(?:[ek]|z[ekz]*f*{_BASE})+|f+{_BASE}|RR"
+_NO_FINANCIAL = "[^FGTUWb]"
 _IN_CONTEXT = (
     (r"([aA])q([aA])", r"\1x\2"),  # an apostrophe
-    (r"[0u](e?k)|!(e)", r"S\1\2"),  # emoji made of a digit or a mark: 1️⃣, ‼️
-    (r"d(1[wd]|[1n]t)|(h1)d", r"\2H\1"),  # no decimal point: 八点一起, 三点五十, 这一点
+    (r"[0us](e?k)|[!?](e)", r"S\1\2"),  # emoji made of a digit or a mark: 1️⃣, ‼️
+    # A dash after a quantity makes a range (2小时-3小时), and one before a date is no sign either.
+    (rf"([091nt] ?)(?:[HgWydwh]|([{HAN}]{{0,2}})[mWyd])([-M])", r"\1\2x\3"),
+    (rf"[-M]([09]+(?:[-;x][09]|-[{HAN}]))", r"S\1"),
+    (rf"""(^|[{HAN}\n (<\["',c;/o~S=s`])[-M]([09])""", r"\1+\2"),  # + is now the minus sign
+    (r"d(1[wdi]|[1n]t)|(h1)d", r"\2H\1"),  # no decimal point: 八点一起, 三点五十, 这一点
+    # Everyday characters alone make no financial numeral (陆陆续续, 大陆万科), unless 元 follows.
+    (rf"(^|{_NO_FINANCIAL})[GT]([GTWb]{{1,2}}[^FGTUWby])|([UW])G([^FGTUWby])", r"\1\3H\2\4"),
 )
 _LETTER = "(?:[aA]e*)"
 # Between half-width digits a full-width comma ends a clause, so it joins full-width ones only.
 _NUMBER = "(?:(?:[09][.p,]?|9c)*[09])"
 # A number before up to three letters, the first of them small, is a quantity (5kg) and no code.
-_CODE = rf"{_NUMBER}?{_LETTER}+(?:{_NUMBER}{_LETTER}*)+|{_NUMBER}(?:Ae*{_LETTER}*|{_LETTER}{{4,}})"
-_LONG_MARK = r"~+|_+|--+|\.\.\.+"
-_UNCUT = rf"{_CODE}|{_LETTER}+|{_NUMBER}|[1ntbg]+d[1nb]+|{_LONG_MARK}"
+_MIXED = rf"{_NUMBER}?{_LETTER}+(?:{_NUMBER}{_LETTER}*)+|{_NUMBER}(?:Ae*{_LETTER}*|{_LETTER}{{4,}})"
+_PIECE = f"(?:{_LETTER}|{_NUMBER})+"
+_UNDERSCORED = f"(?:LL?|{_PIECE}LL?){_PIECE}(?:LL?{_PIECE})*L?L?"
+_MASKED = "[09]+sss+[09]+"  # 138****5678
+_CODE = f"{_UNDERSCORED}|{_MASKED}|{_MIXED}"
+_LONG_MARK = r"~+|_+|--+|\.\.\.+|s+|LL+"
+_FOREIGN_WORD = "(?:[Kf][ez]*)+"
+_NUMERAL = "[1ntbgW]+d[1nb]+|[FGT][FGTUWb]+(?:d[FGb]+)?"
+_UNCUT = rf"\+?(?:{_CODE}|{_NUMBER})|{_LETTER}+|{_FOREIGN_WORD}|(?:je*)+|{_NUMERAL}|{_LONG_MARK}"
 # Hyphens and signs may belong to what they touch (F-16A, 20%, AT&T), so the model cuts those.
 _COMPOUND = r"(?:-?[aA09u']e*)*"
 _SET_APART = (
-    rf"""(?:[S()<>\[\]q"]|RR?)[ekz]*|{_LONG_MARK}|{_COMPOUND}-?(?:{_CODE}|[u']e*){_COMPOUND}"""
+    rf"""(?:[S=M`()<>\[\]q"]|RR?)[ekz]*|{_FOREIGN_WORD}"""
+    rf"|\+?{_COMPOUND}-?(?:{_CODE}|[u']e*){_COMPOUND}|{_LONG_MARK}"
 )
 
 

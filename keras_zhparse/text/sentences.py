@@ -21,6 +21,14 @@ _CLOSERS = r"(?: *[o!~.*)\]>]|[ekz])*"
 # A mark in a short quotation ends nothing, unless an outer quotation closes with it.
 _ENDING = rf"(?:[o!]|{_QUOTATION}{{0,19}}!\]\]){_CLOSERS}"
 _END = "$"
+_COUNT = "[091ntgbFGT]{1,4}"
+# What numbers an item or a heading: 三, (3), a), 第三章, 步骤一.
+_LABEL = rf"[{HAN}]{{0,2}}[1nt]{{1,3}}|\(?(?:{_COUNT}|[aA]{{1,3}})\)|D ?{_COUNT} ?[{HAN}]{{1,2}}"
+_LATIN_LABEL = r"[09]+(?:[.p][09]+)*|[aA]|AAA?"
+_BEFORE_LABEL = r"(?:^ ?|[\no!?;*]|ss|[^09][.p]|[^-=S] )"
+_LABEL_PERIOD = (rf"({_BEFORE_LABEL}(?:{_LABEL}|{_LATIN_LABEL}))[.p]", r"\1*")
+# A half-width ! or ? with code on both sides: a!=b, x?.y, f!(), <?php. Not so in Hi!How are you.
+_MARK_IN_CODE = (r"([aA09LS=`su x().])\?(\??(?:[-a0L=`(x;]|A[^a ']|\.[aA(]))", r"\1x\2")
 # Each rule keeps the text's length, but for the last three, which do so together.
 _RULES = (
     (r"([aA])['q]([aA]+)(?:['q]([aA]))", r"\1x\2x\3"),  # apostrophes
@@ -28,17 +36,30 @@ _RULES = (
     ("q", "]"),
     (r'"([^"\n]*)"', r"[\1]"),  # in each line, straight quotes open and close by turns
     (r"'([^'\n]*)'", r"[\1]"),
-    # The period of a list number, an ellipsis or a file name becomes *.
-    (rf"((?:^|[\n o;])[1nt]{{1,3}})\.|({_CHINESE})\.([.aA])", r"\1\2*\3"),
-    # Periods that stand for 。. The full-width one also parts foreign names, with no space.
-    (rf"({_CHINESE})\.|({_CHINESE})p( )|( aaa|aaaa)\.( +[A{HAN}])", r"\1\2\4o\3\5"),
+    # A mark that ends nothing becomes x, or * if it may trail an end. Matches cannot overlap,
+    # so a rule that must take two neighbours runs again.
+    *[_MARK_IN_CODE] * 3,
+    *[_LABEL_PERIOD] * 2,
+    # The same marks as an operator, in a query string, in a ? b : c, and before an image's link.
+    (
+        r"\?(=)|(x[^\n oc!?]*)\?([aA09L]+=)|( )\?( [^\n o!?]+ ;)|\?(\([^\n()]*\)\()",
+        r"\2\4x\1\3\5\6",
+    ),
+    (rf"(`[^\n`?{HAN}]*)\?([^\n`?{HAN}]*`)", r"\1x\2"),  # Markdown's code
+    (r"\?", "!"),
+    (r"ss([^\ns]+)ss", r"ss\1**"),  # Markdown's bold closes after the mark
+    # The period of an ellipsis, a file name or an initial.
+    (rf"({_CHINESE})\.([.aA])|p(p|A[.p*])|([aA])p([aA])", r"\1\4*\2\3\5"),
+    (r"([09])p([09])|([1ntb])p([1nb])", r"\1\3*\2\4"),  # a decimal point: 六一．五
+    # Periods that stand for 。.
+    (rf"({_CHINESE})\.|({_CHINESE}|[aA09uj])p|( aaa|aaaa)\.( +[A{HAN}])", r"\1\2\3o\4"),
     # After a comma or colon the sentence goes on. Only what the other groups match is an end.
     (rf"({_ENDING} *[,c;/])|({_ENDING})|({_ASIDE})", "\\1\\3\x01\\2\x02"),
     ("\x01\x02?", ""),
     (".\x02|\n", _END),
 )
 # How good a place each class is to cut after, when a sentence is too long.
-_CUT_RANKS = {"o!": 7, ";~": 6, ",c": 5, "/.p)]q>": 4}
+_CUT_RANKS = {"o!?": 7, ";~": 6, ",c": 5, "/.p)]q>": 4}
 _SPACE_RANK, _FREE_RANK, _RUN_RANK = 3, 2, 1
 
 
@@ -79,6 +100,6 @@ def _ranks(before: tf.Tensor, after: tf.Tensor, gaps: tf.Tensor) -> tf.Tensor:
     for letters, rank in _CUT_RANKS.items():
         of_class[list(letters.encode())] = rank
     ranks = tf.maximum(tf.gather(of_class, before), tf.where(tf.equal(gaps, CUT), _SPACE_RANK, 0))
-    ranks = tf.where(is_any(after, "o!~;,c/)]q>"), _RUN_RANK, ranks)
+    ranks = tf.where(is_any(after, "o!?~;,c/)]q>"), _RUN_RANK, ranks)
     ranks = tf.where(tf.equal(for_decoders(gaps), JOIN), 0, ranks)
     return tf.where(tf.equal(gaps, IN_CLUSTER), -1, ranks)

@@ -1,4 +1,5 @@
 import sys
+import unicodedata
 from importlib import resources
 
 import numpy as np
@@ -7,9 +8,17 @@ import tensorflow_text
 
 from keras_zhparse.text.folding import code_points_of, fold, fold_strings
 
+RADICALS = {chr(n) for n in range(0x2E81, 0x2EF4) if n != 0x2E9A}
+
+
+def test_radicals_fold_to_the_characters_that_they_stand_for():
+    assert fold_strings(["⻘⻋⻔⺠⻢⻅⻑⻓⻄⻝⼈"]) == ["青车门民马见长长西食人"]
+    assert all("CJK UNIFIED" in unicodedata.name(each) for each in fold_strings(list(RADICALS)))
+
 
 def test_every_code_point_folds_as_the_op_and_then_the_script_table_have_it():
     characters = [chr(n) for n in range(sys.maxunicode + 1) if not 0xD800 <= n < 0xE000]
+    characters = [each for each in characters if each not in RADICALS]
     table = resources.files("keras_zhparse.text").joinpath("script_variants.txt").read_text("utf-8")
     scripts = dict(line for line in table.splitlines() if line[0] != "#")
     forms = map(bytes.decode, tensorflow_text.case_fold_utf8(characters).numpy())
