@@ -131,6 +131,7 @@ class GraphConfig:
     distances: bool = False  # an arc's score also depends on how far away the head is
     entity_weight: float = 1.0  # of the entities' loss
     entity_spans: bool = False  # entities are chosen as whole spans, and not word by word
+    added_entities: tuple[int, ...] = ()  # how many of the last labels each added tagger has
     projective: bool = False  # decode the best tree with no crossing arcs
     dropout: float = _fraction(0.25)
 

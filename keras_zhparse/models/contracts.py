@@ -77,6 +77,7 @@ class Gold(NamedTuple):
     steps: tf.Tensor  # [B, T, fields] the oracle's Steps; padding is zeros
     cuts: tf.Tensor  # [B, n, standard]: 1 if a word ends with the character, else 0
     entities: tf.Tensor  # [B, n] the character's place in Labels.entity_tags
+    silent: tf.Tensor | None = None  # [B, entity label]: the row's file does not mark this label
 
 
 class Analysis(NamedTuple):

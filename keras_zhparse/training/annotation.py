@@ -18,6 +18,7 @@ from keras_zhparse.treebank.transforms import character_spans
 log = logging.getLogger(__name__)
 WordStructures = Mapping[str, Sequence[tuple[int, int]]]
 Tag = tuple[str | None, str | None]
+UNSURE = ""  # the label of a stretch whose entities are not known
 
 
 class Annotated(NamedTuple):
@@ -31,6 +32,10 @@ class Annotated(NamedTuple):
     phrases: list[tuple[int, int, tuple[str, ...]]]
     entities: list[tuple[int, int, str]] | None = None
     common: bool = False
+    marked: frozenset[str] | None = None  # the entity labels that its file uses; None for all
+
+    def speaks_for(self, label: str) -> bool:
+        return self.entities is not None and (self.marked is None or label in self.marked)
 
     def words(self) -> list[str]:
         return [
@@ -58,6 +63,9 @@ def annotate(
             (bounds[each.words[0].id - 1], bounds[each.words[-1].id], each.label)
             for each in sentence.entities or ()
         ]
+        for gap in sentence.entity_gaps:
+            start, end = (len(without_spacing(sentence.text[: at - sentence.start])) for at in gap)
+            entities.insert(0, (start, end, UNSURE))
         each = Annotated(
             text,
             ends=bounds[1 : len(words) + 1],
@@ -67,6 +75,7 @@ def annotate(
             phrases=[],
             entities=entities if config.graph and sentence.entities is not None else None,
             common=common,
+            marked=sentence.entity_labels,
         )
         if config.finds_phrases and sentence.brackets:
             each.phrases.extend(

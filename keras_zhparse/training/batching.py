@@ -47,5 +47,7 @@ def unpack(padded: Example) -> tuple[Batch, Gold]:
     lengths = tf.reduce_sum(tf.cast(padded.characters > 0, tf.int32), 1)
     free = tf.zeros_like(padded.characters)
     words, phrases = (tf.unstack(table, axis=2) for table in (padded.words, padded.phrases))
-    gold = Gold(Words(*words), Phrases(*phrases), padded.steps, padded.cuts, padded.entities)
+    gold = Gold(
+        Words(*words), Phrases(*phrases), padded.steps, padded.cuts, padded.entities, padded.silent
+    )
     return Batch(padded.characters, lengths, free, free, common=padded.common), gold

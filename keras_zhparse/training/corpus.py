@@ -81,14 +81,15 @@ def _with_entities_joined(sentences: Sequence[Sentence]) -> list[Sentence]:
 
     def only_entities(sentence: Sentence) -> bool:
         bare = not any(word.upos or word.xpos or word.head for word in sentence.words)
-        return bare and sentence.entities is not None
+        return bare and sentence.entities is not None and not sentence.entity_gaps
 
     def joined(sentence: Sentence) -> Sentence:
         entities = []
         for entity in given[key(sentence)].entities or ():
             words = sentence.words[entity.words[0].id - 1 : entity.words[-1].id]
             entities.append(entity._replace(start=words[0].start, end=words[-1].end, words=words))
-        return dataclasses.replace(sentence, entities=tuple(entities))
+        labels = given[key(sentence)].entity_labels
+        return dataclasses.replace(sentence, entities=tuple(entities), entity_labels=labels)
 
     given = {key(each): each for each in sentences if only_entities(each)}
     shared = given.keys() & {key(each) for each in sentences if each.entities is None}

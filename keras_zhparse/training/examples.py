@@ -10,7 +10,7 @@ from keras_zhparse.models.config import Config
 from keras_zhparse.models.contracts import UNLABELLED
 from keras_zhparse.models.labels import STANDARDS, Labels
 from keras_zhparse.text.folding import code_points_of
-from keras_zhparse.training.annotation import Annotated, Forms
+from keras_zhparse.training.annotation import UNSURE, Annotated, Forms
 
 
 class Example(NamedTuple):
@@ -21,6 +21,7 @@ class Example(NamedTuple):
     cuts: np.ndarray  # [n, standard]
     entities: np.ndarray  # [n]
     common: np.ndarray  # [1]
+    silent: np.ndarray  # [entity label]
 
 
 def make_examples(
@@ -46,6 +47,7 @@ def make_examples(
             cuts=cuts,
             entities=_entity_tags(each, labels),
             common=np.array([each.common]),
+            silent=np.array([not each.speaks_for(label) for label in labels.entities], bool),
         )
 
     examples = []
@@ -62,7 +64,7 @@ def _cuts(forms: Forms) -> np.ndarray:
             cuts[:, int(each.common)] = 0
             cuts[np.array(each.ends) - 1, int(each.common)] = 1
         else:  # an entity's edges are still those of words, in any standard
-            edges = [edge - 1 for entity in each.entities or () for edge in entity[:2]]
+            edges = [edge - 1 for *span, label in each.entities or () if label for edge in span]
             cuts[[*edges, -1]] = 1
     return cuts
 
@@ -70,6 +72,9 @@ def _cuts(forms: Forms) -> np.ndarray:
 def _entity_tags(sentence: Annotated, labels: Labels) -> np.ndarray:
     tags = np.full(len(sentence.text), UNLABELLED if sentence.entities is None else 0, np.int32)
     for start, end, label in sentence.entities or ():
+        if label == UNSURE:
+            tags[start:end] = UNLABELLED
+            continue
         tags[start] = labels.entity_tags.index(f"B-{label}")
         tags[start + 1 : end] = tags[start] + 1
     return tags

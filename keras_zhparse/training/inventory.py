@@ -26,7 +26,7 @@ def collect_labels(
     if partial:
         tags = _needing_pairs([tag for tag in tags if any(tag)], known.tags)
     chains = _extended(known.phrases[1:], (c for s in sentences for *_, c in s.phrases if c))
-    entities = sorted({label for each in sentences for *_, label in each.entities or ()})
+    entities = sorted({label for each in sentences for *_, label in each.entities or () if label})
     standards = {*known.standards, *(STANDARDS[each.common] for each in sentences if each.ends)}
     return Labels(
         tags=_extended(known.tags, tags) or ((None, None),),

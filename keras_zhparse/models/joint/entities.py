@@ -35,15 +35,30 @@ class EntityTagger(keras.layers.Layer):
         return places, self.label_output(hidden), spans
 
     def loss(
-        self, vectors: tf.Tensor, local: tf.Tensor, tags: tf.Tensor, mask: tf.Tensor
+        self,
+        vectors: tf.Tensor,
+        local: tf.Tensor,
+        tags: tf.Tensor,
+        mask: tf.Tensor,
+        silent: tf.Tensor | None = None,
     ) -> tf.Tensor:
-        """`tags` [B, W] are places in Labels.entity_tags."""
+        """`tags` [B, W] are places in Labels.entity_tags. A word outside all entities may still be
+        in one whose label its row is `silent` [B, label] on."""
         place_logits, label_logits, span_logits = self.logits(vectors, local, mask)
         places = tf.where(tags > 0, _BEGIN + (tags - 1) % 2, tags)
-        losses = cross_entropy(place_logits, places, mask)
+        outside = mask & tf.equal(places, _OUTSIDE)
+        # The log chance that an entity here would have a label that goes unmarked.
+        allowed = outside[:, :, None] & (False if silent is None else silent[:, None])
+        excused = tf.reduce_logsumexp(
+            tf.where(allowed, tf.nn.log_softmax(label_logits), IMPOSSIBLE), -1
+        )
+        none, *named = tf.unstack(tf.nn.log_softmax(place_logits), 3, axis=-1)
+        unmarked = tf.reduce_logsumexp([none, *(each + excused for each in named)], 0)
+        losses = cross_entropy(place_logits, places, mask & ~outside)
+        losses -= tf.reduce_sum(tf.where(outside, unmarked, 0.0), 1)
         losses += cross_entropy(label_logits, (tags - 1) // 2, mask)
         if span_logits is not None:
-            losses += _span_losses(span_logits, tf.where(mask, places, -1))
+            losses += _span_losses(span_logits, tf.where(mask, places, -1), excused)
         return self.loss_weight * losses
 
     def decode(self, vectors: tf.Tensor, local: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
@@ -86,13 +101,14 @@ class EntitySpans(keras.layers.Layer):
         return logits + opening[:, :, None] + closing[:, None] + backwards
 
 
-def _span_losses(logits: tf.Tensor, places: tf.Tensor) -> tf.Tensor:
+def _span_losses(logits: tf.Tensor, places: tf.Tensor, excused: tf.Tensor) -> tf.Tensor:
     continues = tf.equal(places, _INSIDE)
     runs = tf.cumsum(tf.cast(~continues, tf.int32), 1)
     is_last = ~tf.pad(continues[:, 1:], [[0, 0], [0, 1]])
     targets = tf.equal(tf.where(tf.equal(places, _BEGIN), runs, -1)[:, :, None], runs[:, None])
     targets = tf.cast(targets & is_last[:, None], tf.float32)
     losses = tf.nn.sigmoid_cross_entropy_with_logits(targets, logits)
+    losses -= tf.nn.softplus(logits + excused[:, :, None])
     return tf.reduce_sum(tf.where(places >= 0, tf.reduce_sum(losses, 2), 0.0), 1)
 
 

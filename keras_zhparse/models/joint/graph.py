@@ -1,5 +1,7 @@
 """Words from a score for each gap; tags and a spanning tree from a BiLSTM over those words."""
 
+from collections.abc import Iterator
+
 import tensorflow as tf
 import tensorflow_text
 
@@ -8,6 +10,7 @@ from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import GraphConfig
 from keras_zhparse.models.contracts import UNLABELLED, Analysis, Batch, Features, Gold, Head, Words
+from keras_zhparse.models.joint.added import AddedTagger, overlaid, own_tags
 from keras_zhparse.models.joint.entities import EntityTagger
 from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.request import DEPENDENCIES, ENTITIES, WORDS, Request
@@ -56,8 +59,12 @@ class GraphHead(Head):
         self.relation_hidden = Affine(2 * word_width, config.label_size)
         self.relation_output = Affine(config.label_size, max(len(labels.relations), 1))
         self.entities = None
-        if labels.entities:
-            self.entities = EntityTagger(word_width + config.units, len(labels.entities), config)
+        counts, tagger_width = config.added_entities, word_width + config.units
+        self._own_labels = len(labels.entities) - sum(counts)
+        if self._own_labels:
+            self.entities = EntityTagger(tagger_width, self._own_labels, config)
+        taggers = [AddedTagger(width, word_size, tagger_width, count, config) for count in counts]
+        self.added = taggers or None
         self.dropout = time_dropout(config.dropout)
         self.built = True
 
@@ -90,10 +97,33 @@ class GraphHead(Head):
             "arcs": cross_entropy(arc_logits, columns, words.mask),
             "relations": cross_entropy(relation_logits, words.relations, words.mask),
         }
-        if self.entities:
-            tags = pick(gold.entities, words.starts)
-            losses["entities"] = self.entities.loss(vectors, local, tags, words.mask)
+        tags = pick(gold.entities, words.starts)
+        for tagger, first, *inputs in self._taggers(
+            features, batch, ends, vectors, local, training
+        ):
+            count = tagger.label_output.bias.shape[0]
+            silent = None if gold.silent is None else gold.silent[:, first : first + count]
+            loss = tagger.loss(*inputs, own_tags(tags, first, count), words.mask, silent)
+            losses["entities"] = losses.get("entities", 0.0) + loss
         return losses, Analysis(words, word_vectors=vectors)
+
+    def _taggers(
+        self,
+        features: Features,
+        batch: Batch,
+        ends: tf.Tensor,
+        vectors: tf.Tensor,
+        local: tf.Tensor,
+        training: bool,
+    ) -> Iterator[tuple[EntityTagger, int, tf.Tensor, tf.Tensor]]:
+        """Each entity tagger, the number of its first label, and the vectors that it reads."""
+        if self.entities:
+            yield self.entities, 0, vectors, local
+        first = self._own_labels
+        for added in self.added or ():
+            words = tf.concat([vectors, local], -1)
+            yield added.tagger, first, *added.word_vectors(features, batch, ends, words, training)
+            first += added.tagger.label_output.bias.shape[0]
 
     def answer(self, features: Features, batch: Batch, request: Request) -> Analysis:
         by_standard = self.cut_logits(features)
@@ -129,8 +159,12 @@ class GraphHead(Head):
             relations = best(self.relation_logits(vectors, columns))
             if chances:
                 chances[2] = tf.exp(tf.gather(arcs, columns, batch_dims=2))
-        if self.entities and ENTITIES in request.tasks:
-            entities = self.entities.decode(vectors, local, ends > 0)
+        if ENTITIES in request.tasks:
+            for tagger, first, *inputs in self._taggers(
+                features, batch, ends, vectors, local, False
+            ):
+                own = tagger.decode(*inputs, ends > 0)
+                entities = own if entities is None else overlaid(entities, own, first)
         confidences = tf.stack(chances, -1) if chances else None
         return Analysis(Words(ends, tags, heads, relations), None, vectors, entities, confidences)
 
