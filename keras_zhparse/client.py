@@ -2,22 +2,25 @@
 
 import json
 import random
-import re
 import time
-from collections.abc import Iterable, Iterator
-from typing import Self
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Self
 
 from keras_zhparse.document import Document, Sentence
 from keras_zhparse.errors import ZhparseError
-from keras_zhparse.parsing.answers import Outputs, Piece, columns_of
+from keras_zhparse.parsing.answers import Outputs, columns_of
 from keras_zhparse.parsing.assembly import assemble
 from keras_zhparse.parsing.base import BaseParser, Form
-from keras_zhparse.parsing.signature_names import ALL_TASKS, FAMILIES
-from keras_zhparse.text.limits import ROW_LIMIT
+from keras_zhparse.parsing.pieces import requests_for
+from keras_zhparse.parsing.signature_names import ALL_TASKS, FAMILIES, IN_EVERY_EXPORT
 
 try:
     import grpc
-    from tensorflow_serving.apis import predict_pb2, prediction_service_pb2_grpc
+    from tensorflow_serving.apis import (
+        get_model_metadata_pb2,
+        predict_pb2,
+        prediction_service_pb2_grpc,
+    )
 except ImportError as error:
     raise ZhparseError('the client needs the serving extra: pip install ".[serving]"') from error
 
@@ -44,28 +47,32 @@ _CHANNEL_OPTIONS = [
     ("grpc.max_reconnect_backoff_ms", 2000),
     ("grpc.max_receive_message_length", -1),
 ]
+_PROXY = (
+    "gRPC sends even localhost through the proxy in https_proxy, http_proxy or grpc_proxy, "
+    "unless no_proxy lists the host."
+)
 _REMEDIES = {
-    grpc.StatusCode.UNAVAILABLE: "Check that it runs, its gRPC port, and whether it uses TLS.",
-    grpc.StatusCode.DEADLINE_EXCEEDED: "Check that it runs, or raise the timeout.",
+    grpc.StatusCode.UNAVAILABLE: "Check that it runs, its gRPC port, and whether it uses TLS. "
+    + _PROXY,
+    grpc.StatusCode.DEADLINE_EXCEEDED: "Check that it runs, or raise the timeout. " + _PROXY,
     grpc.StatusCode.NOT_FOUND: "Check the model's name and version.",
-    grpc.StatusCode.INVALID_ARGUMENT: "Check that `zhparse export` made the model, and that "
-    "batch_size is within the server's max_batch_size.",
+    grpc.StatusCode.INVALID_ARGUMENT: "Check that `zhparse export` made the model, and that the "
+    "server's batching is off.",
     grpc.StatusCode.RESOURCE_EXHAUSTED: "It stayed too busy until the timeout: lower in_flight, "
     "or raise its --grpc_max_threads.",
 }
-# TF-Serving refuses an unknown signature with the first; other servers of its protocol differ.
-_NO_SUCH_SIGNATURE = {
-    grpc.StatusCode.FAILED_PRECONDITION,
-    grpc.StatusCode.INVALID_ARGUMENT,
-    grpc.StatusCode.NOT_FOUND,
-    grpc.StatusCode.UNKNOWN,
-}
+_SIGNATURES = "signature_def"  # the one field of a model's metadata
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 2.0  # seconds
 _CHANCE = random.Random()  # apart from the sequence that a program may have seeded
 
 
 class ServerError(ZhparseError):
     """The server could not be reached, or refused a request."""
+
+
+class _Served(NamedTuple):
+    version: int
+    signatures: frozenset[str]
 
 
 class Client(BaseParser):
@@ -106,7 +113,7 @@ class Client(BaseParser):
             self._channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
         self._stub = prediction_service_pb2_grpc.PredictionServiceStub(self._channel)
         self._has_answered = False
-        self._lacking: set[str] = set()  # signatures
+        self._served: _Served | None = None
 
     def close(self) -> None:
         self._channel.close()
@@ -118,14 +125,8 @@ class Client(BaseParser):
         self.close()
 
     def _parse_batch(self, texts: list[str], form: Form) -> list[Document]:
-        pieces = [
-            Piece(row, start, piece)
-            for row, text in enumerate(texts)
-            for start, piece in (_pieces(text) if form == "text" else [(0, text)])
-        ]
         sentences: list[list[Sentence]] = [[] for _ in texts]
-        for first in range(0, len(pieces), self._batch_texts):
-            sent = pieces[first : first + self._batch_texts]
+        for sent in requests_for(texts, form, self._batch_texts):
             outputs = self._answer([piece.text for piece in sent], form)
             documents = assemble(texts, columns_of(outputs, sent, self._tasks))
             for own, document in zip(sentences, documents, strict=True):
@@ -133,65 +134,78 @@ class Client(BaseParser):
         return [Document(text, tuple(own)) for text, own in zip(texts, sentences, strict=True)]
 
     def _answer(self, rows: list[str], form: Form) -> Outputs:
-        """From the cheapest signature that does the tasks. Older exports lack the cheap ones."""
-        tasks = self._tasks or ALL_TASKS
-        able = [family.names[form] for family in FAMILIES if tasks <= family.tasks]
-        untried, refused = [name for name in able if name not in self._lacking], set()
-        while True:
-            signature = untried.pop(0)
+        deadline = time.monotonic() + self._timeout
+        try:
+            signature = self._signature(form, deadline)
             try:
-                outputs = self._predict(signature, rows)
+                return self._predict(signature, rows, deadline)
             except grpc.RpcError as error:
-                if not untried or error.code() not in _NO_SUCH_SIGNATURE:
-                    raise ServerError(
-                        f"the server at {self._address}, model {self._model}: {error.code().name}: "
-                        f"{error.details()}. {_REMEDIES.get(error.code(), '')}"
-                    ) from None
-                refused.add(signature)
-            else:
-                self._lacking |= refused
-                return outputs
+                if error.code() != grpc.StatusCode.FAILED_PRECONDITION:
+                    raise
+                # A new version may lack the signature, but the code has other causes too.
+                self._served = None
+                if (other := self._signature(form, deadline)) == signature:
+                    raise
+                return self._predict(other, rows, deadline)
+        except grpc.RpcError as error:
+            remedy = _REMEDIES.get(error.code(), "")
+            raise self._error(f"{error.code().name}: {error.details()}. {remedy}") from None
 
-    def _predict(self, signature: str, rows: list[str]) -> Outputs:
+    def _signature(self, form: Form, deadline: float) -> str:
+        """The cheapest that the export has and that does the tasks."""
+        served = self._served or self._ask_what_is_served(deadline)
+        if not served.signatures >= IN_EVERY_EXPORT:
+            raise self._error(
+                f"its version {served.version} is too old for this client, or no export of "
+                "keras_zhparse. Export again with `zhparse export`."
+            )
+        self._served, tasks = served, self._tasks or ALL_TASKS
+        able = [family.names[form] for family in FAMILIES if tasks <= family.tasks]
+        return next(name for name in able if name in served.signatures)
+
+    def _ask_what_is_served(self, deadline: float) -> _Served:
+        request = get_model_metadata_pb2.GetModelMetadataRequest(metadata_field=[_SIGNATURES])
+        response = self._send(self._stub.GetModelMetadata, request, deadline)
+        found = get_model_metadata_pb2.SignatureDefMap()
+        response.metadata[_SIGNATURES].Unpack(found)
+        return _Served(response.model_spec.version.value, frozenset(found.signature_def))
+
+    def _predict(self, signature: str, rows: list[str], deadline: float) -> Outputs:
         import tensorflow as tf  # already loaded by the protos
 
         request = predict_pb2.PredictRequest()
-        request.model_spec.name, request.model_spec.signature_name = self._model, signature
-        if self._version is not None:
-            request.model_spec.version.value = self._version
+        request.model_spec.signature_name = signature
         request.inputs["text"].CopyFrom(tf.make_tensor_proto([row.encode() for row in rows]))
-        response = self._send(request)
-        self._has_answered = True
+        response = self._send(self._stub.Predict, request, deadline)
+        if (served := self._served) and served.version != response.model_spec.version.value:
+            self._served = None
         return {name: tf.make_ndarray(tensor) for name, tensor in response.outputs.items()}
 
-    def _send(self, request: predict_pb2.PredictRequest) -> predict_pb2.PredictResponse:
+    def _send(self, method: Callable[..., Any], request: Any, deadline: float) -> Any:
         """gRPC's own policy stops at five attempts, which a busy server can outlast."""
-        deadline, longest = time.monotonic() + self._timeout, _FIRST_PAUSE
+        request.model_spec.name, longest = self._model, _FIRST_PAUSE
+        if self._version is not None:
+            request.model_spec.version.value = self._version
         while True:
             try:
                 left = deadline - time.monotonic()
-                return self._stub.Predict(request, left, wait_for_ready=self._has_answered)
+                response = method(request, left, wait_for_ready=self._has_answered)
             except grpc.RpcError as error:
                 # Chance keeps the clients that were refused together from returning together.
                 pause = _CHANCE.uniform(longest / 2, longest)
                 if not self._may_pass(error) or time.monotonic() + 2 * pause > deadline:
                     raise
+            else:
+                self._has_answered = True
+                return response
             time.sleep(pause)
             longest = min(2 * longest, _LONGEST_PAUSE)
+
+    def _error(self, problem: str) -> ServerError:
+        return ServerError(f"the server at {self._address}, model {self._model}: {problem}")
 
     def _may_pass(self, error: grpc.RpcError) -> bool:
         """A server that is busy, or has answered, is worth waiting for; a wrong address is not."""
         if error.code() == grpc.StatusCode.UNAVAILABLE:
             return self._has_answered
         return error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
-
-
-def _pieces(text: str) -> Iterator[tuple[int, str]]:
-    """Whole lines, as many as fit a row. A line break ends a sentence, so no result changes."""
-    start = stop = 0
-    for line in re.finditer(r"[^\r\n]*(?:[\r\n]|\Z)", text):
-        if line.end() - start > ROW_LIMIT and stop > start:
-            yield start, text[start:stop]
-            start = stop
-        stop = line.end()
-    yield start, text[start:]

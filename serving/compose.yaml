@@ -9,6 +9,10 @@ services:
     # Over the image's own copy, so that each new export is served with no rebuild.
     volumes: &models
       - ./models/zhparse:/models/zhparse:ro
+    # An export follows its owner's umask. To read a private one: ZHPARSE_USER=$(id -u):$(id -g)
+    user: &user "${ZHPARSE_USER:-65534:65534}"
+    # The image's flags, but for all of this machine's cores.
+    command: [--tensorflow_intra_op_parallelism=1, --tensorflow_inter_op_parallelism=0]
     restart: unless-stopped
 
   # docker compose up zhparse-gpu
@@ -21,6 +25,7 @@ services:
     image: zhparse:gpu
     ports: *ports
     volumes: *models
+    user: *user
     restart: unless-stopped
     deploy:
       resources:

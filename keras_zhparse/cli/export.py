@@ -7,6 +7,7 @@ from keras_zhparse.cli.options import add_parser_options, given_parser_options
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.files import require_files
 from keras_zhparse.models.storage import load_network, model_folder
+from keras_zhparse.text.limits import REQUEST_LIMIT, ROW_LIMIT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +16,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="DIR",
-        help="gets the next version's folder, which every user may read, as a server must",
+        help="gets the next version's folder",
     )
     add_parser_options(parser)
+    parser.add_argument(
+        "--request-characters",
+        type=int,
+        metavar="N",
+        help=f"refuse a request with more (default: {REQUEST_LIMIT}, "
+        f"or {ROW_LIMIT} for a model with BERT or from the papers)",
+    )
+    parser.add_argument(
+        "--batch-characters",
+        type=int,
+        metavar="N",
+        help="how many the network takes at once; results do not depend on it "
+        f"(default: what suits a CPU's cache; for a GPU, try {REQUEST_LIMIT})",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -27,4 +42,5 @@ def run(arguments: argparse.Namespace) -> None:
 
     options = given_parser_options(arguments)
     network = load_network(model_folder(options.pop("model", None)), options.pop("bert", None))
-    print(export(network, arguments.out, **options))
+    sizes = {name: getattr(arguments, name) for name in ("request_characters", "batch_characters")}
+    print(export(network, arguments.out, **options, **sizes))

@@ -5,15 +5,22 @@ from pathlib import Path
 import keras
 import tensorflow as tf
 
-from keras_zhparse.export.signatures import TEXT, signatures
+from keras_zhparse.errors import ZhparseError
+from keras_zhparse.export.finishing import finish_graph
+from keras_zhparse.export.signatures import TEXT, Sizes, signatures
 from keras_zhparse.export.versions import add_version
 from keras_zhparse.export.warmup import write_warmup_requests
 from keras_zhparse.export.weights import Weights
+from keras_zhparse.models.config import Config
 from keras_zhparse.models.inference import prefers
 from keras_zhparse.models.labels import TREEBANK
 from keras_zhparse.models.network import Network
 from keras_zhparse.models.request import checked_request, offered_tasks
 from keras_zhparse.text.dictionary import FORCE, UserDictionary
+from keras_zhparse.text.limits import REQUEST_LIMIT, ROW_LIMIT, SENTENCE_LIMIT
+
+# The charts of a larger batch could outgrow their int32 indices.
+_MOST_CHARACTERS = 1_000_000
 
 
 def export(
@@ -24,21 +31,34 @@ def export(
     words: str = TREEBANK,
     confidence: bool = False,
     dict_mode: str = FORCE,
+    request_characters: int | None = None,
+    batch_characters: int | None = None,
 ) -> Path:
-    """Write the next version's folder under `out`. The options are those of `load`."""
+    """Write the next version's folder under `out`. The options but the last two are `load`'s."""
     settings, labels = network.settings, network.labels
     request = checked_request(settings, labels, offered_tasks(settings, labels), words, confidence)
+    sizes = _sizes(settings, request_characters, batch_characters)
     prefer = prefers(settings, dict_mode)
     dictionary = UserDictionary(user_dict, labels.tag_names, prefer) if user_dict else None
 
     def write(folder: Path) -> None:
         archive, weights = keras.export.ExportArchive(), Weights()
-        functions = signatures(network, request, dictionary, weights)
+        functions = signatures(network, request, dictionary, weights, sizes)
         for name, function in functions.items():
             archive.add_endpoint(name, tf.function(function, [TEXT], autograph=False))
         archive.add_variable_collection("variables", weights.variables)
         options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
         archive.write_out(str(folder), options, verbose=False)
+        finish_graph(folder)
         write_warmup_requests(folder, functions)
 
     return add_version(out, write)
+
+
+def _sizes(settings: Config, request: int | None, batch: int | None) -> Sizes:
+    for name, size, least in (("request", request, ROW_LIMIT), ("batch", batch, SENTENCE_LIMIT)):
+        if size is not None and not least <= size <= _MOST_CHARACTERS:
+            raise ZhparseError(f"--{name}-characters must be from {least} to {_MOST_CHARACTERS}")
+    # A character costs the other networks several times as much.
+    is_quick = settings.graph and settings.convolutions
+    return Sizes(request or (REQUEST_LIMIT if is_quick else ROW_LIMIT), batch)

@@ -46,10 +46,13 @@ def parse_function(
     request: Request,
     dictionary: UserDictionary | None = None,
     spelled: bool = False,
+    batch_characters: int | None = None,
 ) -> Any:
     """A `tf.function` of valid UTF-8 rows and the flags `split` and `segmented`, giving Columns.
-    The dictionary is among its constants."""
-    steps = _parse_steps(network, request, bool(dictionary and dictionary.prefer), spelled)
+    The dictionary is among its constants. `batch_characters` is SENTENCE_LIMIT or more, and by
+    default suits a CPU."""
+    prefer = bool(dictionary and dictionary.prefer)
+    steps = _parse_steps(network, request, prefer, spelled, batch_characters)
 
     def parse(text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor) -> Columns[tf.Tensor]:
         return steps(text, split, segmented, dictionary and dictionary.constants)
@@ -69,7 +72,11 @@ def parse_function_of_trie(network: Network, request: Request, prefer: bool) -> 
 
 
 def _parse_steps(
-    network: Network, request: Request, prefer: bool, spelled: bool
+    network: Network,
+    request: Request,
+    prefer: bool,
+    spelled: bool,
+    batch_characters: int | None = None,
 ) -> Callable[..., Columns[tf.Tensor]]:
     numbers = tf.TensorSpec([None], tf.int32)
     specs = {"last": numbers}
@@ -101,7 +108,7 @@ def _parse_steps(
     ) -> Columns[tf.Tensor]:
         with tf.device("CPU"):
             characters = read_characters(text, split, segmented, trie, prefer)
-        tables = _in_batches(characters, decode, list(specs.values()), batch_characters)
+        tables = _in_batches(characters, decode, list(specs.values()), batch_size)
         decoded = Decoded(**dict(zip(specs, tables, strict=True)))
         if request.confidence:
             decoded = decoded._replace(confidences=_calibrated(decoded.confidences, calibration))
@@ -110,7 +117,7 @@ def _parse_steps(
 
     calibration = network.calibration
     convolves_only = network.settings.convolutions and set(request.tasks) == {WORDS}
-    batch_characters = _BATCH_FOR_WORDS if convolves_only else _BATCH_CHARACTERS
+    batch_size = batch_characters or (_BATCH_FOR_WORDS if convolves_only else _BATCH_CHARACTERS)
     return parse
 
 
@@ -122,7 +129,10 @@ def _calibrated(chances: tf.Tensor, calibration: Calibration) -> tf.Tensor:
 
 
 def encode_characters(
-    text: tf.Tensor, encoder: Callable[[Batch], tf.Tensor], width: int
+    text: tf.Tensor,
+    encoder: Callable[[Batch], tf.Tensor],
+    width: int,
+    batch_characters: int | None = None,
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """The (row, offset) [N, 2] and the vector [N, width] of every character but spacing."""
 
@@ -132,7 +142,7 @@ def encode_characters(
     with tf.device("CPU"):
         characters = read_characters(text, split=False, segmented=False)
     specs = [tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, width])]
-    indices, vectors = _in_batches(characters, encode, specs, _BATCH_CHARACTERS)
+    indices, vectors = _in_batches(characters, encode, specs, batch_characters or _BATCH_CHARACTERS)
     places = tf.stack([characters.rows, characters.offsets], 1)
     return places, tf.gather(vectors, tf.math.invert_permutation(indices))
 
@@ -153,6 +163,8 @@ def _in_batches(
     columns = [characters.folded, characters.gaps, characters.tag_names]
     columns += [matches.entries] if matches else []
     columns = [tf.pad(each, [[1, 0]]) for each in columns]
+    # Beside a GPU only int32 enters a loop without leaving the host.
+    key_halves = matches and tf.bitcast(matches.trie.keys, tf.int32)
 
     def run(number: tf.Tensor, first: tf.Tensor, arrays: list[tf.TensorArray]) -> tuple:
         stop = stops[first]
@@ -162,7 +174,8 @@ def _in_batches(
         folded, gaps, tag_names, *entries = (tf.gather(column, cells) for column in columns)
         batch = Batch(folded, own_lengths, gaps, tag_names)
         if matches:
-            batch = batch._replace(matches=matches._replace(entries=entries[0]))
+            trie = matches.trie._replace(keys=tf.bitcast(key_halves, tf.int64))
+            batch = batch._replace(matches=matches._replace(entries=entries[0], trie=trie))
         tables = step(batch, tf.maximum(cells - 1, 0))
         return number + 1, stop, [a.write(number, t) for a, t in zip(arrays, tables, strict=True)]
 

@@ -1,14 +1,16 @@
 """From a signature's padded outputs back to flat columns, for the client."""
 
+import warnings
 from collections.abc import Sequence, Set
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from keras_zhparse.errors import ZhparseError
+from keras_zhparse.errors import ZhparseError, ZhparseWarning
 from keras_zhparse.models.request import CONSTITUENTS, DEPENDENCIES, ENTITIES, TAGS, Request
+from keras_zhparse.parsing.pieces import Piece, too_long
 from keras_zhparse.results.columns import WORD_COLUMNS, Columns
-from keras_zhparse.text.limits import ROW_LIMIT, SENTENCE_LIMIT, TOO_LONG
+from keras_zhparse.text.limits import SENTENCE_LIMIT, TOO_LONG
 
 Outputs = dict[str, np.ndarray]
 _TASK_COLUMNS = {
@@ -19,23 +21,17 @@ _TASK_COLUMNS = {
 }
 
 
-class Piece(NamedTuple):
-    """One row of a request: a part of the text numbered `row`, from the offset `start`."""
-
-    row: int
-    start: int
-    text: str
-
-
 def columns_of(
     outputs: Outputs, pieces: Sequence[Piece], tasks: Set[str] | None
 ) -> Columns[list[Any]]:
     """What `tasks` ask for; without them, all that the export gives."""
     for index in np.flatnonzero(outputs["status"] == TOO_LONG):
-        text = pieces[int(index)].text
-        raise ZhparseError(
-            f"too long for the server: {text[:20]!r}… has {len(text)} characters. "
-            f"It takes {SENTENCE_LIMIT} in a sentence and {ROW_LIMIT} in a line."
+        raise too_long(pieces[int(index)].text)
+    if np.any(outputs.get("cut_at_limit", False)):
+        warnings.warn(
+            f"a sentence of over {SENTENCE_LIMIT} characters was cut into shorter ones",
+            ZhparseWarning,
+            stacklevel=4,
         )
     counts, shape = outputs["num_words"], outputs["starts"].shape
     real = np.arange(shape[1]) < counts[:, None]

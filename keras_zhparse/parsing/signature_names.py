@@ -44,3 +44,9 @@ FAMILIES = (
         general=True,
     ),
 )
+IN_EVERY_EXPORT = frozenset(
+    name
+    for family in FAMILIES
+    if family.general or family.tasks == {WORDS}
+    for name in family.names.values()
+)

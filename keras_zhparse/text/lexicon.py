@@ -33,8 +33,10 @@ class Lexicon:
         slots, places = self._slots(keys[order]), np.zeros(1 << self._slot_bits, np.int32)
         places[slots] = np.where(np.bincount(slots)[slots] > 1, _CROWDED, np.arange(len(keys)))
         # As tensors, several graphs share one copy. The last key stops every search.
+        # Beside a GPU only int32 enters a loop without leaving the host, so a key is two halves.
+        halves = np.append(keys[order], np.iinfo(np.int64).max).view(np.int32).reshape(-1, 2)
         with tf.init_scope():
-            self._keys = tf.constant(np.append(keys[order], np.iinfo(np.int64).max))
+            self._key_halves = tf.constant(halves)
             self._ids = tf.constant(np.append(order + 1, UNKNOWN).astype(np.int32))
             self._places = tf.constant(places)
 
@@ -52,10 +54,11 @@ class Lexicon:
             keys.append(keys[-1] * _BASE + padded[:, offset : offset + length])
         stacked = tf.stack(keys, -1)
         wanted = tf.reshape(stacked, [-1])
+        known = tf.bitcast(self._key_halves, tf.int64)  # copies nothing
         nearest = tf.gather(self._places, self._slots(wanted))
         crowded = tf.where(tf.equal(nearest, _CROWDED))
-        searched = tf.searchsorted(self._keys, tf.gather_nd(wanted, crowded))
+        searched = tf.searchsorted(known, tf.gather_nd(wanted, crowded))
         nearest = tf.tensor_scatter_nd_update(nearest, crowded, searched)
-        found = tf.equal(tf.gather(self._keys, nearest), wanted)
+        found = tf.equal(tf.gather(known, nearest), wanted)
         ids = tf.where(found, tf.gather(self._ids, nearest), UNKNOWN)
         return tf.reshape(ids, tf.shape(stacked))

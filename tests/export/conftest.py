@@ -1,4 +1,5 @@
 import dataclasses
+import os
 from functools import cache
 
 import keras
@@ -12,7 +13,7 @@ from keras_zhparse.models.network import Network
 from keras_zhparse.models.storage import save_network
 from keras_zhparse.parsing.local import Parser
 from tests import tiny
-from tests.export.support import OPTIONS
+from tests.export.support import GPU_BATCH, OPTIONS
 
 
 @pytest.fixture(scope="session")
@@ -52,12 +53,14 @@ def full_parsers(full_network, user_dict):
 
 @pytest.fixture(scope="session")
 def full_export(full_network, user_dict, tmp_path_factory):
-    """Made by the command, with every option set."""
+    """Made by the command, with every option of `load` set, a GPU's batch and a strict umask."""
     folder = tmp_path_factory.mktemp("full")
     save_network(full_network, folder, {})
     flags = [
         f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
         for name, value in (OPTIONS | {"model": folder, "user_dict": user_dict}).items()
     ]
-    main(["export", f"--out={folder / 'out'}", *flags])
+    umask = os.umask(0o077)
+    main(["export", f"--out={folder / 'out'}", *flags, f"--batch-characters={GPU_BATCH}"])
+    os.umask(umask)
     return folder / "out/1"

@@ -1,16 +1,35 @@
 """What a signature must give, worked out from the library's Documents."""
 
 import dataclasses
+import json
+import re
+from pathlib import Path
 
 import pytest
 from tensorflow.core.protobuf import saved_model_pb2
 
+SERVING = Path(__file__).parents[2] / "serving"
 OPTIONS = {"words": "common", "confidence": True, "dict_mode": "prefer"}
+GPU_BATCH = 49_999  # a number that nothing else in a graph is
 # Confidences are rounded to four places, and their last bits vary with a batch's shape.
 TOLERANCE = 2e-4
 _WORD_FIELDS = {"words": "text", "starts": "start", "ends": "end", "upos": "upos", "xpos": "xpos"}
 _WORD_FIELDS |= {"heads": "head", "deprels": "deprel"}
 _STRINGS = {"words", "upos", "xpos", "deprels", "entities"}
+
+
+def image_command(keyword):
+    """The Dockerfile's ENTRYPOINT, or the CPU image's CMD."""
+    lines = (SERVING / "Dockerfile").read_text(encoding="utf-8").replace("\\\n", "")
+    return json.loads(re.search(rf"^{keyword} (.*)", lines, re.M)[1])
+
+
+def shipped_flags(base_path, port=0):
+    """The CPU image's, with another port and model."""
+    flags = [each for each in image_command("ENTRYPOINT") if re.match(r"--\w", each)]
+    flags = [each for each in flags if not re.match("--(port|rest_api_port|model_config)", each)]
+    flags = [each.replace("/etc/zhparse", str(SERVING)) for each in flags + image_command("CMD")]
+    return [*flags, f"--port={port}", "--model_name=zhparse", f"--model_base_path={base_path}"]
 
 
 def meta_graph(folder):

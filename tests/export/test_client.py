@@ -2,27 +2,28 @@ import json
 import shutil
 import socket
 import subprocess
-import sys
 import threading
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 
 import grpc
 import pytest
+import tensorflow as tf
 import trustme
-from tensorflow_serving.apis import predict_pb2
 
-from keras_zhparse import Document, ZhparseError
+from keras_zhparse import Document, ZhparseError, ZhparseWarning
 from keras_zhparse.cli import main
 from keras_zhparse.client import Client, ServerError
-from keras_zhparse.parsing.answers import Piece, columns_of
+from keras_zhparse.parsing.answers import columns_of
 from keras_zhparse.parsing.assembly import assemble
-from keras_zhparse.parsing.local import Parser
+from keras_zhparse.parsing.pieces import Piece, requests_for
+from keras_zhparse.text.limits import PADDING_ALLOWANCE, REQUEST_LIMIT, ROW_LIMIT
 from tests import tiny
-from tests.export.stand_in import Servable
-from tests.export.support import OPTIONS, assert_same_documents
+from tests.export import stand_in
+from tests.export.support import assert_same_documents, shipped_flags
 
 pytestmark = pytest.mark.filterwarnings("ignore::keras_zhparse.ZhparseWarning")
 TEXTS = [each.text for each in tiny.sentences()]
@@ -36,17 +37,26 @@ def free_port():
 
 
 @contextmanager
-def serving(folder, port, *flags):
-    real = shutil.which("tensorflow_model_server")
-    program = [real] if real else [sys.executable, "-m", "tests.export.stand_in"]
-    batching = tiny.ROOT / "serving/batching.config"
-    flags += (f"--port={port}", "--model_name=zhparse", f"--model_base_path={folder.parent}")
-    flags += ("--enable_batching=true", f"--batching_parameters_file={batching}")
-    with subprocess.Popen([*program, *flags], cwd=tiny.ROOT) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+def serving(folder, port, *more):
+    """The real server if there is one, and otherwise the stand-in. Gives its address."""
+    flags = [*shipped_flags(folder.parent, port), *more]
+    if real := shutil.which("tensorflow_model_server"):
+        with subprocess.Popen([real, *flags]) as process:
+            try:
+                yield wait_for(port, process)
+            finally:
+                process.kill()
+    else:
+        with stand_in.running(flags) as (address, _):
+            yield address
+
+
+@pytest.fixture
+def stood_in(full_export, tmp_path):
+    """The stand-in's address and Service, for a test that watches or changes it."""
+    (tmp_path / "1").symlink_to(full_export)
+    with stand_in.running(shipped_flags(tmp_path)) as started:
+        yield started
 
 
 def wait_for(port, process):
@@ -61,9 +71,8 @@ def wait_for(port, process):
 
 @pytest.fixture(scope="module")
 def address(full_export):
-    port = free_port()
-    with serving(full_export, port, "--grpc_max_threads=8") as process:
-        yield wait_for(port, process)
+    with serving(full_export, free_port(), "--grpc_max_threads=8") as address:
+        yield address
 
 
 def assert_same_methods(client, local):
@@ -105,8 +114,8 @@ def test_a_tls_server_that_dies_and_returns_loses_nothing(full_export, full_pars
     (tmp_path / "ssl").write_text(f"server_key: {json.dumps(key)} server_cert: {json.dumps(chain)}")
     flag = f"--ssl_config_file={tmp_path / 'ssl'}"
     tls = grpc.ssl_channel_credentials(authority.cert_pem.bytes())
-    with serving(full_export, port, flag) as process:
-        client = Client(wait_for(port, process), tls=tls, batch_size=4, timeout=120)
+    with serving(full_export, port, flag) as address:
+        client = Client(address, tls=tls, batch_size=4, timeout=120)
         stream = client.parse_many(TEXTS)
         documents = list(islice(stream, 10))
     with serving(full_export, port, flag), client:
@@ -115,10 +124,15 @@ def test_a_tls_server_that_dies_and_returns_loses_nothing(full_export, full_pars
 
 
 @contextmanager
-def relay(port, answer, threads=2):
-    """A server whose Predict is `answer`, from bytes to bytes."""
+def relay(port, address, answer, threads=2):
+    """A server whose Predict is `answer`, from bytes to bytes, with the metadata of `address`."""
     server = grpc.server(ThreadPoolExecutor(threads), maximum_concurrent_rpcs=threads)
-    methods = {"Predict": grpc.unary_unary_rpc_method_handler(answer)}
+    methods = {
+        "Predict": grpc.unary_unary_rpc_method_handler(answer),
+        "GetModelMetadata": grpc.unary_unary_rpc_method_handler(
+            lambda request, _: forward(address, request, "GetModelMetadata")
+        ),
+    }
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, methods)])
     server.add_insecure_port(f"127.0.0.1:{port}")
     server.start()
@@ -128,9 +142,9 @@ def relay(port, answer, threads=2):
         server.stop(0).wait()
 
 
-def forward(address, request):
+def forward(address, request, method="Predict"):
     with grpc.insecure_channel(address, [("grpc.max_receive_message_length", -1)]) as channel:
-        return channel.unary_unary(f"/{SERVICE}/Predict")(request)
+        return channel.unary_unary(f"/{SERVICE}/{method}")(request)
 
 
 def test_a_server_with_no_free_thread_is_asked_again_until_the_timeout(address, full_parsers):
@@ -145,7 +159,7 @@ def test_a_server_with_no_free_thread_is_asked_again_until_the_timeout(address, 
         with Client(f"127.0.0.1:{port}", timeout=timeout) as client:
             return client.parse(TEXTS[0])
 
-    with relay(port, hold, threads=1), ThreadPoolExecutor(2) as pool:
+    with relay(port, address, hold, threads=1), ThreadPoolExecutor(2) as pool:
         first = pool.submit(parse, 60)
         assert taken.wait(60)
         second = pool.submit(parse, 60)
@@ -159,36 +173,57 @@ def test_a_server_with_no_free_thread_is_asked_again_until_the_timeout(address, 
         )
 
 
-def test_an_export_of_the_first_release_does_the_tasks_that_it_can(
-    address, full_network, user_dict
-):
-    port, asked = free_port(), []
-    signatures = {"serving_default", "document", "segmented", "dependencies"}
+def test_an_export_of_the_first_release_must_be_made_again(stood_in):
+    address, service = stood_in
+    first = ("serving_default", "document", "segmented", "dependencies", "encode")
+    service.signatures = {name: service.signatures[name] for name in first}
+    with Client(address) as client, pytest.raises(ServerError, match="Export again"):
+        client.parse("好")
 
-    def as_released(request, context):
-        asked.append(predict_pb2.PredictRequest.FromString(request).model_spec.signature_name)
-        if asked[-1] not in signatures:
-            context.abort(grpc.StatusCode.FAILED_PRECONDITION, "Serving signature key not found.")
-        response = predict_pb2.PredictResponse.FromString(forward(address, request))
-        for name in ("entities", "word_confidences", "tag_confidences", "head_confidences"):
-            del response.outputs[name]
-        return response.SerializeToString()
 
-    with relay(port, as_released, threads=8):
-        with Client(f"127.0.0.1:{port}", tasks=["words"], in_flight=1) as client:
-            assert_same_methods(
-                client,
-                Parser(full_network, user_dict, ["words"], **OPTIONS | {"confidence": False}),
-            )
-        assert asked.count("words") == 1
-        client = Client(f"127.0.0.1:{port}", tasks=["ner"])
-        with client, pytest.raises(ZhparseError, match=r"cannot do the tasks \['ner'\]"):
+def test_an_export_that_gives_no_flag_for_a_cut_is_still_read(stood_in, full_parsers):
+    address, service = stood_in
+    run = service.runners["document"]
+    service.runners["document"] = lambda rows: {
+        name: values for name, values in run(rows).items() if name != "cut_at_limit"
+    }
+    with Client(address) as client:
+        assert_same_documents(client.parse_many(TEXTS), full_parsers().parse_many(TEXTS))
+
+
+def test_a_failed_precondition_is_no_reason_to_take_a_dearer_signature(stood_in):
+    address, service = stood_in
+
+    def fail(rows):
+        raise tf.errors.FailedPreconditionError(None, None, "different shapes")
+
+    run, service.runners["words"] = service.runners["words"], fail
+    with Client(address, tasks="words") as client:
+        with pytest.raises(ServerError, match="FAILED_PRECONDITION: different shapes"):
             client.parse("好")
+        service.runners["words"] = run
+        assert client.parse("好").words and client.parse("好").words
+    assert service.calls == ["metadata", "words", "metadata", "words", "words"]
+
+
+def test_the_client_follows_the_signatures_of_each_new_version(stood_in, full_export, tmp_path):
+    address, service = stood_in
+    with Client(address, tasks="tags") as client:
+        expected = client.parse(TEXTS[0])
+        for version in ("2", "3"):
+            (tmp_path / version).symlink_to(full_export)
+            service.poll()
+            if version == "2":
+                del service.signatures["tags"]
+            for _ in range(2):
+                assert_same_documents([client.parse(TEXTS[0])], [expected])
+    asked = [name for name in service.calls if name != "metadata"]
+    assert asked == ["tags", "tags", *["dependencies_document"] * 3, "tags"]
 
 
 @tiny.slowest
 def test_blank_heads_are_absent_and_an_error_when_asked_for(exports, parsers):
-    outputs = Servable(exports("kmcnn"), optimise=False).run("document", TEXTS[:3])
+    outputs = stand_in.unoptimised(exports("kmcnn")).run("document", TEXTS[:3])
     pieces = [Piece(row, 0, text) for row, text in enumerate(TEXTS[:3])]
     documents = list(assemble(TEXTS[:3], columns_of(outputs, pieces, None)))
     assert documents == list(parsers("kmcnn").parse_many(TEXTS[:3]))
@@ -211,10 +246,10 @@ def test_a_request_sent_before_the_first_answer_outlasts_a_crash(address, full_p
 
     with Client(f"127.0.0.1:{port}", batch_size=1) as client:
         stream = client.parse_many(texts)
-        with relay(port, answer_only_the_first):
+        with relay(port, address, answer_only_the_first):
             first = next(stream)
         time.sleep(6)  # past the last of gRPC's retries
-        with relay(port, lambda request, _: forward(address, request)):
+        with relay(port, address, lambda request, _: forward(address, request)):
             assert_same_documents([first, *stream], full_parsers().parse_many(texts))
 
 
@@ -231,12 +266,54 @@ def test_errors_say_what_to_do(address):
         ({"model": "other"}, "NOT_FOUND.*name and version"),
         ({"version": 7}, "NOT_FOUND"),
         ({"timeout": 1e-6}, "DEADLINE_EXCEEDED"),
-        ({"batch_size": 300}, "max_batch_size"),
     ]:
         with Client(address, **options) as client, pytest.raises(ServerError, match=message):
-            list(client.parse_many(["好"] * 300))
-    with Client(address) as client, pytest.raises(ZhparseError, match="too long"):
-        client.parse("长" * 501, one_sentence=True)
+            client.parse("好")
+    for text, one_sentence in [("长" * 501, True), ("长" * (ROW_LIMIT + 1), False)]:
+        with Client(address) as client, pytest.raises(ZhparseError, match="too long"):
+            client.parse(text, one_sentence=one_sentence)
+
+
+def test_a_proxy_that_takes_localhost_is_explained_and_the_remedy_works(address, monkeypatch):
+    for name in ("grpc_proxy", "no_grpc_proxy", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    with socket.socket() as proxy:
+        proxy.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        with Client(address) as client, pytest.raises(ServerError, match="no_proxy"):
+            client.parse("好")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        with Client(address) as client:
+            assert client.parse("好").words
+
+
+def test_a_sentence_that_is_cut_warns_as_it_does_locally(address, full_parsers):
+    with Client(address) as client:
+        for parser in (client, full_parsers()):
+            with pytest.warns(ZhparseWarning, match="over 500 characters was cut"):
+                assert len(parser.parse("好。" + "长" * 501).sentences) == 3
+            with warnings.catch_warnings(action="error", category=ZhparseWarning):
+                parser.parse("好。" + "长" * 500)
+
+
+@pytest.mark.parametrize("most_rows", [1, 64, 10**6])
+def test_requests_hold_all_the_text_and_stay_within_any_exports_limits(most_rows):
+    texts = ["", "好。\n" * 9000, *["好"] * 300, "长" * ROW_LIMIT, *[""] * 11_000, "长" * 700]
+    rebuilt = [""] * len(texts)
+    for request in requests_for(texts, "text", most_rows):
+        sizes = [max(len(piece.text), 1) for piece in request]
+        assert 0 < len(sizes) <= most_rows and sum(sizes) <= ROW_LIMIT
+        assert len(sizes) * max(sizes) <= PADDING_ALLOWANCE * ROW_LIMIT
+        for row, start, text in request:
+            assert start == len(rebuilt[row])
+            rebuilt[row] += text
+    assert rebuilt == texts
+
+
+def test_a_text_of_more_than_a_request_is_parsed_whole(address, full_parsers):
+    text = "\n".join(TEXTS * (REQUEST_LIMIT // len("".join(TEXTS)) + 1))
+    with Client(address, tasks="words") as client:
+        assert_same_documents([client.parse(text)], [full_parsers("words").parse(text)])
 
 
 def test_the_command_line_uses_the_server(address, full_parsers, capsys):

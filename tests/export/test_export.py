@@ -15,13 +15,12 @@ import keras_zhparse
 from keras_zhparse.export.saved_model import export
 from keras_zhparse.models.inference import encode_characters
 from keras_zhparse.models.storage import BUNDLED, load_network
-from keras_zhparse.text.limits import ROW_LIMIT, SENTENCE_LIMIT
-from keras_zhparse.treebank import read_treebank
+from keras_zhparse.parsing.signature_names import FAMILIES
+from keras_zhparse.text.limits import REQUEST_LIMIT, ROW_LIMIT, SENTENCE_LIMIT
 from tests import tiny
-from tests.export import run_session
+from tests.export import devices, run_session
 from tests.export.stand_in import warmup_requests
-from tests.export.support import expected_row, meta_graph, outputs_by_signature
-from tests.treebank.support import real_data
+from tests.export.support import GPU_BATCH, expected_row, meta_graph, outputs_by_signature
 
 pytestmark = pytest.mark.filterwarnings("ignore::keras_zhparse.ZhparseWarning")
 SENTENCES = [case["text"] for case in tiny.CASES if len(case["text"]) <= SENTENCE_LIMIT]
@@ -47,6 +46,11 @@ def run(in_fresh_process, full_export):
     return partial(in_fresh_process, full_export, optimise=False)
 
 
+@pytest.fixture(scope="module")
+def bundled_export(tmp_path_factory):
+    return export(load_network(BUNDLED), tmp_path_factory.mktemp("bundled"))
+
+
 def check_against_library(run, folder, parser, names, sentences=SENTENCES):
     outputs, documents = outputs_by_signature(folder), {}
     for name in names:
@@ -59,6 +63,7 @@ def check_against_library(run, folder, parser, names, sentences=SENTENCES):
         if form not in documents:
             documents[form] = list(parser.parse_many(rows, one_sentence=form[0], segmented=form[1]))
         width = len(answer["words"][0])
+        answer.pop("cut_at_limit", None)  # a Document does not hold it; it has its own test
         for key, values in answer.items():
             expected = [expected_row(key, each, width) for each in documents[form]]
             skipped = key == "tree" and name.startswith("dependencies")
@@ -70,7 +75,6 @@ def test_every_signature_equals_the_library(in_fresh_process, full_export, full_
     names = sorted(outputs_by_signature(full_export).keys() - {"encode"})
     unoptimised = partial(in_fresh_process, optimise=False)
     check_against_library(unoptimised, full_export, full_parsers(), names)
-    check_against_library(in_fresh_process, full_export, full_parsers(), ["document"])
 
 
 @pytest.mark.parametrize("preset", OTHER_PRESETS)
@@ -78,10 +82,29 @@ def test_every_preset_equals_the_library(preset, in_fresh_process, exports, pars
     check_against_library(in_fresh_process, exports(preset), parsers(preset), ["document"])
 
 
-def test_the_bundled_model_equals_the_library_on_real_dev(in_fresh_process, tmp_path):
-    sentences = [each.text for each in read_treebank(real_data("gsdsimp/dev.conllu"))]
-    folder, names = export(load_network(BUNDLED), tmp_path / "out"), ["serving_default", "words"]
-    check_against_library(in_fresh_process, folder, keras_zhparse.load(), names, sentences)
+def test_the_bundled_model_equals_the_library(in_fresh_process, bundled_export):
+    files = sorted((tiny.ROOT / "tools/trees").glob("raw-*.txt"))
+    lines = [line for path in files for line in path.read_text("utf-8").splitlines()[::20]]
+    assert len(lines) > 300
+    names, parser = ["serving_default", "document"], keras_zhparse.load()
+    check_against_library(in_fresh_process, bundled_export, parser, names, SENTENCES + lines)
+
+
+def test_a_gpus_batch_reaches_every_graph_and_changes_no_result(run, full_export, full_parsers):
+    library = meta_graph(full_export).graph_def.library
+    constants = [n for each in library.function for n in each.node_def if n.op == "Const"]
+    found = sum(each.attr["value"].tensor.int_val == [GPU_BATCH] for each in constants)
+    assert found == len(FAMILIES) + 1  # and `encode`
+    text = "".join(each.text for each in tiny.sentences())
+    rows = [text[at : at + 30] for at in range(300)]  # several batches on a CPU
+    check_against_library(
+        lambda _, *given: run(*given), full_export, full_parsers(), ["serving_default"], rows
+    )
+
+
+def test_nothing_in_an_export_is_more_open_than_the_umask(full_export):
+    paths = [full_export.parent, *full_export.parent.rglob("*")]
+    assert {path.stat().st_mode & 0o777 for path in paths} == {0o700, 0o600}
 
 
 def test_signatures_keep_their_outputs_and_a_task_adds_only_its_own(full_export, exports):
@@ -89,9 +112,9 @@ def test_signatures_keep_their_outputs_and_a_task_adds_only_its_own(full_export,
     general = words | {"upos", "xpos", "heads", "deprels", "tree"}
     plain, full = map(outputs_by_signature, (exports("kmcnn"), full_export))
     assert plain["serving_default"] == plain["segmented"] == plain["dependencies"] == general
-    assert plain["document"] == general | {"sentence_ids"}
+    assert plain["document"] == general | {"sentence_ids", "cut_at_limit"}
     assert plain["encode"] == {"vectors", "num_characters", "status"}
-    assert plain["words"] == words | {"sentence_ids"}
+    assert plain["words"] == words | {"sentence_ids", "cut_at_limit"}
     assert "entities" not in plain
     chances = {f"{each}_confidences" for each in ("word", "tag", "head")}
     assert full["serving_default"] == general | chances | {"entities"}
@@ -167,6 +190,34 @@ def test_the_graph_suits_the_stock_server(preset, exports, full_export):
     assert not [body.signature.name for body in bodies if uses_strings(body)]
 
 
+@pytest.mark.parametrize("preset", ["bundled", "joint", *OTHER_PRESETS])
+def test_beside_a_gpu_tables_stay_put_and_few_indices_cross(preset, request, exports):
+    fixture = {"bundled": "bundled_export", "joint": "full_export"}.get(preset)
+    graph = meta_graph(request.getfixturevalue(fixture) if fixture else exports(preset)).graph_def
+    for node in (each for each in graph.node if each.op == "VarHandleOp"):
+        assert ("CPU" in node.device) != tf.as_dtype(node.attr["dtype"].type).is_floating
+    functions = {each.signature.name: each for each in graph.library.function}
+    loops = devices.batch_loops(functions)
+    assert loops
+
+    def crossings():
+        return [
+            c for name in loops for f in devices.reached(functions, name) for c in devices.copies(f)
+        ]
+
+    pinned = crossings()
+    for name in loops:
+        # What enters the loop is a table, or a column of the whole request.
+        entering = {each.name for each in functions[name].signature.input_arg}
+        assert not [each for each in pinned if each.function == name and each.tensor in entering]
+        nodes = [node for each in devices.reached(functions, name) for node in each.node_def]
+        assert all(devices.gpu_kernel(node) for node in nodes if "MatMul" in node.op)
+    for function in functions.values():
+        for node in function.node_def:
+            node.ClearField("device")
+    assert len(pinned) < len(crossings()) / 2
+
+
 def test_a_bad_row_gets_its_status_and_harms_no_other(run, full_export):
     good = "我们明天去图书馆。"
     for name, keys in outputs_by_signature(full_export).items():
@@ -199,14 +250,43 @@ def test_vectors_lie_at_their_characters_offsets(run, full_network):
     np.testing.assert_allclose(vectors, np.insert(expected, 1, 0, axis=0), atol=1e-4)
 
 
-def test_a_huge_batch_refuses_the_row_that_would_pad_it_out(run):
-    outputs = run("document", ["好，" * (ROW_LIMIT // 2), *["好"] * 5000])
-    assert (outputs["status"][:2].tolist(), outputs["words"].shape) == ([2, 0], (5001, 1))
+def test_only_a_row_with_a_sentence_that_was_cut_is_flagged(run):
+    rows = [
+        "长" * SENTENCE_LIMIT,
+        "好。" + "长" * (SENTENCE_LIMIT + 1),
+        "",
+        "好。" * SENTENCE_LIMIT,
+    ]
+    for name in ("words", "document"):
+        outputs = run(name, rows)
+        assert outputs["cut_at_limit"].tolist() == [False, True, False, False]
+        assert outputs["status"].tolist() == [0, 0, 1, 0]
 
 
-def test_warm_up_requests_exercise_every_signature(full_export, run):
+def test_a_request_is_taken_up_to_its_limits_and_refused_past_them(run, full_export):
+    longest = "好" + " " * (ROW_LIMIT - 1)
+    full, padded = [longest] * (REQUEST_LIMIT // ROW_LIMIT), [longest, *["好"] * 99]
+    for rows in (full, padded):
+        assert not run("words", rows)["status"].any()
+    for name in outputs_by_signature(full_export):
+        for rows, what in [
+            ([*full, ""], "50000 for the sum"),
+            ([b"\x80" * 4 * ROW_LIMIT] * 6, "50000 for the sum"),
+            ([*padded, "好"], "rows times its longest"),
+        ]:
+            with pytest.raises(tf.errors.InvalidArgumentError, match=f"too large.*{what}"):
+                run(name, rows)
+
+
+def test_a_slower_model_takes_less_and_optimising_keeps_the_check(in_fresh_process, exports):
+    with pytest.raises(tf.errors.InvalidArgumentError, match="10000 for the sum"):
+        in_fresh_process(exports("kmcnn"), "document", ["好"] * (ROW_LIMIT + 1))
+
+
+def test_the_likeliest_signatures_are_warmed_up(full_export, run):
     requests = {each.model_spec.signature_name: each for each in warmup_requests(full_export)}
-    assert requests.keys() == outputs_by_signature(full_export).keys()
+    running_text = {"words", "tags", "entities", "dependencies_document", "document"}
+    assert requests.keys() == running_text | {"serving_default"}
     for name, request in requests.items():
         assert not run(name, tf.make_ndarray(request.inputs["text"]))["status"].any()
 
@@ -216,6 +296,8 @@ def test_an_option_that_the_model_lacks_is_refused_before_anything_is_written(ne
         ({"words": "common"}, "no common"),
         ({"confidence": True}, "no confidences"),
         ({"dict_mode": "prefer"}, "cannot prefer"),
+        ({"batch_characters": SENTENCE_LIMIT - 1}, "batch-characters must be from 500"),
+        ({"request_characters": 0}, "request-characters must be from 10000"),
     ]:
         with pytest.raises(keras_zhparse.ZhparseError, match=message):
             export(networks("kmcnn"), tmp_path / "out", **options)

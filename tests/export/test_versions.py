@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from keras_zhparse import ZhparseWarning
 from keras_zhparse.export.versions import add_version
 
 
@@ -17,7 +16,6 @@ def write(folder, text="model"):
 def test_versions_count_up(tmp_path):
     for name in ("9", "notes"):
         (tmp_path / "out" / name).mkdir(parents=True)
-    (tmp_path / "out").chmod(0o755)
     assert add_version(tmp_path / "out", write) == tmp_path / "out/10"
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["10", "9", "notes"]
 
@@ -34,7 +32,6 @@ def test_exports_that_choose_the_same_number_each_get_their_own(tmp_path, monkey
         return add_version(tmp_path, lambda folder: write(folder, text))
 
     monkeypatch.setattr(Path, "rename", rename_together)
-    tmp_path.chmod(0o755)
     with ThreadPoolExecutor(4) as pool:
         folders = list(pool.map(add, "abcd"))
     assert [(each / "variables/data").read_text() for each in folders] == list("abcd")
@@ -47,18 +44,13 @@ def test_a_failed_export_leaves_no_version(tmp_path):
     assert not list((tmp_path / "out").iterdir())
 
 
-def test_another_user_can_read_what_a_strict_umask_made(tmp_path):
-    umask = os.umask(0o077)
+@pytest.mark.parametrize("umask", [0o077, 0o027, 0o022])
+def test_a_version_follows_the_umask(umask, tmp_path):
+    before = os.umask(umask)
     try:
-        add_version(tmp_path / "private/out", write)
+        add_version(tmp_path / "models/out", write)
     finally:
-        os.umask(umask)
+        os.umask(before)
     modes = {path.name: path.stat().st_mode & 0o777 for path in tmp_path.rglob("*")}
-    assert modes == {"private": 0o700, "out": 0o755, "1": 0o755, "variables": 0o755, "data": 0o644}
-
-
-def test_a_private_folder_stays_so_with_a_warning(tmp_path):
-    tmp_path.chmod(0o700)
-    with pytest.warns(ZhparseWarning, match="chmod a\\+rx"):
-        add_version(tmp_path, write)
-    assert tmp_path.stat().st_mode & 0o777 == 0o700
+    folders = dict.fromkeys(["models", "out", "1", "variables"], 0o777 & ~umask)
+    assert modes == folders | {"data": 0o666 & ~umask}

@@ -29,7 +29,8 @@ class ConvolutionEncoder(keras.layers.Layer):
         self.cut_depth = config.cut_depth
         # Characters get a second, wider table: they are few, and carry most of the signal.
         is_character = np.array([False, *(len(string) == 1 for string in strings)])
-        self._character_rows = np.where(is_character, np.cumsum(is_character), 0).astype(np.int32)
+        rows = np.where(is_character, np.cumsum(is_character), 0)
+        self._character_rows = tf.constant(rows, tf.int32)  # as a tensor, graphs share one copy
         self.character_table = self.add_weight((int(is_character.sum()) + 1, width), "zeros")
         self.project = Affine((2 * min(embedding.longest, 3) - 1) * embedding.size, width)
         self.matches = WordListMatches(lists, embedding.longest, width) if lists else None
