@@ -1,17 +1,20 @@
 """Check the project's own trees, add to them, and write them as CoNLL-U."""
 
 import argparse
+import logging
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from fingerprints import SHORTEST, find_sentences, fingerprint, text_blocks
 from tree_notation import NotationError, Token, read_tree
 
-from keras_zhparse.document import without_spacing
 from keras_zhparse.files import read_lines
 
+log = logging.getLogger(__name__)
 FOLDER = Path(__file__).parent / "trees"
 _DEV_EVERY = 10
 
@@ -31,39 +34,42 @@ def trees_in(path: Path) -> Iterator[list[Token]]:
 
 
 def borrowed_trees(texts: Path) -> Iterator[list[Token]]:
-    """A row has a source, a line, an offset, and each word's length and labels, but no text."""
-    for row in read_lines(FOLDER / "borrowed.tsv"):
-        source, line, offset, labels = row.split("\t")
-        text, tokens = _lines(texts / f"{source}.txt.gz")[int(line) - 1][int(offset) :], []
-        for item in labels.split():
-            length, tag, head, relation, entity = item.split("/")
-            tokens.append(Token(text[: int(length)], tag, int(head), relation, entity or "O"))
-            text = text[int(length) :]
-        yield tokens
+    """A row has a source, a fingerprint, and each word's length and labels, but no text."""
+    fields = (row.split("\t") for row in read_lines(FOLDER / "borrowed.tsv"))
+    rows = [(source, mark, [w.split("/") for w in words.split()]) for source, mark, words in fields]
+    found = find_sentences(((mark, sum(int(w[0]) for w in ws)) for _, mark, ws in rows), texts)
+    if missing := Counter(source for source, mark, _ in rows if mark not in found):
+        log.warning(
+            "%d of %d borrowed trees are left out, as %s lacks their sentences: %s",
+            *(missing.total(), len(rows), texts),
+            ", ".join(f"{count} from {source}" for source, count in missing.most_common()),
+        )
+    for _, mark, words in rows:
+        if text := found.get(mark):
+            tokens = []
+            for length, tag, head, relation, entity in words:
+                tokens.append(Token(text[: int(length)], tag, int(head), relation, entity or "O"))
+                text = text[int(length) :]
+            yield tokens
 
 
 def borrowed_row(tokens: list[Token], texts: Path) -> str:
     text = text_of(tokens)
+    if len(text) < SHORTEST:
+        sys.exit(f"a borrowed sentence needs {SHORTEST} characters, unlike {text}")
     labels = " ".join(
         f"{len(t.text)}/{t.tag}/{t.head}/{t.relation}/{t.entity if t.entity != 'O' else ''}"
         for t in tokens
     )
-    for path in sorted(texts.glob("*.txt.gz"), key=lambda each: each.stat().st_size):
-        whole = _whole(path)
-        if (at := whole.find(text)) >= 0:
-            line, offset = whole.count("\n", 0, at) + 1, at - whole.rfind("\n", 0, at) - 1
-            return f"{path.name.removesuffix('.txt.gz')}\t{line}\t{offset}\t{labels}"
+    for source, block in _blocks(texts):
+        if text in block:
+            return f"{source}\t{fingerprint(text)}\t{labels}"
     sys.exit(f"no file in {texts} holds {text}")
 
 
 @cache
-def _lines(path: Path) -> list[str]:
-    return [without_spacing(line) for line in read_lines(path)]
-
-
-@cache
-def _whole(path: Path) -> str:
-    return "\n".join(_lines(path))
+def _blocks(texts: Path) -> list[tuple[str, str]]:
+    return list(text_blocks(texts))
 
 
 def text_of(tokens: list[Token]) -> str:

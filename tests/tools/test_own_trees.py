@@ -1,3 +1,4 @@
+import gzip
 import sys
 
 import pytest
@@ -36,16 +37,38 @@ def test_a_wrong_tree_is_refused(line, message):
         read_tree(line)
 
 
-def test_a_borrowed_row_holds_no_text_and_gives_the_tree_back(tmp_path, monkeypatch):
-    import gzip
-
-    (tmp_path / "chat.txt.gz").write_bytes(gzip.compress("嗯\n对。 小王 来了！\n".encode()))
-    tokens = read_tree("小王/nr.s>来 来/v 了/sp>来 ！")
-    row = own_trees.borrowed_row(tokens, tmp_path)
-    assert row.isascii()
-    (tmp_path / "borrowed.tsv").write_text(row)
+@pytest.fixture
+def borrowed(tmp_path, monkeypatch):
+    """Two trees, with their rows in place of the project's."""
+    (tmp_path / "chat.txt.gz").write_bytes(
+        gzip.compress("嗯\n对。 小王 来了！𠮷田也走了吧".encode())
+    )
+    trees = [
+        read_tree("小王/nr.s>来 来/v 了/sp>来 ！"),
+        read_tree("𠮷田/nr.s>走 也/d>走 走/v 了/sp>走 吧/sp>走"),
+    ]
+    rows = "".join(own_trees.borrowed_row(each, tmp_path) + "\n" for each in trees)
+    (tmp_path / "borrowed.tsv").write_text(rows, encoding="ascii")
     monkeypatch.setattr(own_trees, "FOLDER", tmp_path)
-    assert list(own_trees.borrowed_trees(tmp_path)) == [tokens]
+    (tmp_path / "other").mkdir()
+    return trees
+
+
+def test_borrowed_trees_are_found_wherever_their_sentences_lie(borrowed, tmp_path, caplog):
+    (tmp_path / "other/a.txt").write_text("𠮷田　也走了吧", encoding="utf-8-sig")
+    (tmp_path / "other/b.txt").write_text("好\r\n" * 6000 + "听说小王来了！", encoding="utf-8")
+    (tmp_path / "other/c.txt").write_text("好", encoding="utf-8")
+    assert list(own_trees.borrowed_trees(tmp_path)) == borrowed
+    assert list(own_trees.borrowed_trees(tmp_path / "other")) == borrowed
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("changed", ["𠮷田也走了吗", "𠮷田也走了\n吧", ""])
+def test_a_missing_sentence_is_counted_and_left_out(borrowed, tmp_path, caplog, changed):
+    (tmp_path / "other/chat.txt").write_text(f"小王来了！{changed}", encoding="utf-8")
+    assert list(own_trees.borrowed_trees(tmp_path / "other")) == borrowed[:1]
+    assert "1 of 2 borrowed trees" in caplog.text
+    assert "1 from chat" in caplog.text
 
 
 @pytest.fixture(scope="module")
