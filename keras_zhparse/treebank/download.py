@@ -13,7 +13,7 @@ import pooch
 
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import replacing
-from keras_zhparse.treebank.sources import PublicTreebank, Source
+from keras_zhparse.treebank.sources import PublicTreebank
 
 _SINICA_TREES = "sinica_treebank/parsed"
 _SINICA_PART_BY_LAST_DIGIT = {9: "dev.txt", 0: "test.txt"}
@@ -24,7 +24,8 @@ def download(corpus: PublicTreebank, folder: Path, mirror: str | None = None) ->
     folder.mkdir(parents=True, exist_ok=True)
     contents: dict[str, bytes] = {}
     for source in corpus.sources:
-        contents |= _files(source.saved_as, _fetch(source, mirror))
+        url = f"{mirror.rstrip('/')}/{source.url.rpartition('/')[2]}" if mirror else source.url
+        contents |= _files(source.saved_as, fetch(url, source.checksum))
     contents["LICENSE.txt"] = f"{corpus.licence}\n".encode()
     paths = {folder / name: content for name, content in contents.items()}
     for path, content in paths.items():
@@ -36,36 +37,32 @@ def download(corpus: PublicTreebank, folder: Path, mirror: str | None = None) ->
     return list(paths)
 
 
-def _fetch(source: Source, mirror: str | None) -> bytes:
-    name = source.url.rpartition("/")[2]
-    url = f"{mirror.rstrip('/')}/{name}" if mirror else source.url
-    algorithm, _, digest = source.checksum.partition(":")
+def fetch(url: str, checksum: str) -> bytes:
+    """The file at `url`, which must have the checksum."""
     # pooch would log a scratch path, and advice meant for programmers.
     pooch.get_logger().setLevel(logging.WARNING)
     downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty())
-    mismatch = ZhparseError(
-        f"{url} does not match its recorded hash, so nothing was saved. "
-        "Try again, or name another source with --mirror."
-    )
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            known_hash = None if algorithm == "git" else source.checksum
-            content = Path(
-                pooch.retrieve(url, known_hash, name, scratch, downloader=downloader)
-            ).read_bytes()
+            path = pooch.retrieve(url, None, "file", scratch, downloader=downloader)
         except OSError as error:
             raise ZhparseError(
                 f"cannot download {url}: {error}. Check the connection, or use --mirror."
             ) from None
-        except ValueError:
-            raise mismatch from None
-    if algorithm == "git" and _git_blob_id(content) != digest:
-        raise mismatch
+        content = Path(path).read_bytes()
+    if not has_checksum(content, checksum):
+        raise ZhparseError(
+            f"{url} does not match its recorded hash, so it was not saved. "
+            "Try again, or name another source with --mirror."
+        )
     return content
 
 
-def _git_blob_id(content: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+def has_checksum(content: bytes, checksum: str) -> bool:
+    algorithm, _, digest = checksum.partition(":")
+    if algorithm == "git":
+        return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == digest
+    return hashlib.new(algorithm, content).hexdigest() == digest
 
 
 def _files(name: str, content: bytes) -> dict[str, bytes]:

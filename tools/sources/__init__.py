@@ -1,0 +1,5 @@
+"""The public data that the shipped models learn from, as manifest.json lists it."""
+
+from sources.download import download_data
+
+__all__ = ["download_data"]
