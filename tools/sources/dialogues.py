@@ -92,7 +92,8 @@ def kdconv(files: Files) -> Lines:
     for path, some in dialogues.items():
         seen = set()
         for number, dialogue in enumerate(some):
-            identifier, labels = f"{PurePosixPath(path).parent.name}-{number}", {}
+            identifier = f"{PurePosixPath(path).parent.name}-{number}"
+            labels: dict[str, str] = {}
             for fact in _facts(dialogue):
                 if label := _KDCONV_VALUES.get(fact["attrname"]):
                     value = _GLOSS.sub("", fact["attrvalue"])
