@@ -20,17 +20,18 @@ def load(
     *,
     user_dict: str | os.PathLike[str] | Iterable[str] | None = None,
     tasks: Iterable[str] | None = None,
-    words: str = "treebank",
+    words: str | None = None,
     confidence: bool = False,
     bert: str | os.PathLike[str] | None = None,
-    dict_mode: str = "force",
+    dict_mode: str | None = None,
 ) -> "Parser":
     """Open a model folder, or a shipped model: "bundled", the default, or "accurate".
 
     `user_dict` is a file, or its lines: a word, then an optional tag. `tasks` picks among
     "words", "tags", "ner", "dep" and "con"; the default is all that the model offers. `words` is
-    "treebank" or "common". `bert` names a local copy of the BERT that the model adapts. Under
-    `dict_mode="prefer"` an entry yields where the model is sure that it would cut another word.
+    "common", the default where the model has it, or "treebank". `bert` names a local copy of the
+    BERT that the model adapts. Under `dict_mode="prefer"`, the default where the model offers it,
+    an entry yields to a known word that the model is sure of; under "force" it always wins.
     """
     from keras_zhparse.parsing.graphs import Options
     from keras_zhparse.parsing.loading import Recipe, open_graph

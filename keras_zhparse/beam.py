@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 
 from keras_zhparse import Document, ZhparseError, load
 from keras_zhparse.files import read_lines
-from keras_zhparse.models.labels import STANDARDS, TREEBANK
+from keras_zhparse.models.labels import STANDARDS
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS
 from keras_zhparse.parsing.base import BaseParser, checked_text
 from keras_zhparse.results.records import to_json
+from keras_zhparse.results.verbatim import Verbatim, members
 
 try:
     import apache_beam as beam
@@ -50,10 +51,10 @@ class ParseText(beam.PTransform):
         *,
         user_dict: Iterable[str] | None = None,
         tasks: Iterable[str] | None = None,
-        words: str = TREEBANK,
+        words: str | None = None,
         confidence: bool = False,
         bert: str | None = None,
-        dict_mode: str = "force",
+        dict_mode: str | None = None,
     ) -> None:
         super().__init__()
         entries = read_lines(user_dict) if isinstance(user_dict, str | Path) else user_dict
@@ -102,7 +103,7 @@ class _ParserHandler(ModelHandler):
 def _refusal(text: Any) -> str | None:
     try:
         checked_text(text)
-    except (TypeError, ZhparseError) as error:
+    except ZhparseError as error:
         return f"text: {error}"
     return None
 
@@ -116,12 +117,13 @@ def _screen(record: tuple[Any, Any]) -> Any:
 
 def _read_record(line: bytes) -> Iterator[Any]:
     """Beam may encode any value between two steps, and its coders fail on a lone surrogate. So
-    nothing leaves this step but checked text, and JSON that escapes them."""
+    nothing leaves this step but checked text, and JSON as the file held it."""
     if not line.strip():
         return
     try:
-        record = json.loads(line.decode("utf-8-sig"))
-        identifier = json.dumps(record["id"], allow_nan=False)
+        source = line.decode("utf-8-sig")
+        record, identifier = json.loads(source), members(source)["id"].json
+        json.dumps(record["id"], allow_nan=False)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         reason = f"not a UTF-8 JSON object with an id: {error!r:.200}"
         letter = {"id": None, "error": reason, "line": line.decode(errors="backslashreplace")}
@@ -134,7 +136,7 @@ def _read_record(line: bytes) -> Iterator[Any]:
 
 
 def _json_line(identifier: str, fields: dict[str, Any]) -> str:
-    return f'{{"id": {identifier}, {to_json(fields)[1:]}'
+    return to_json({"id": Verbatim(identifier), **fields})
 
 
 def _result_line(identifier: str, document: Document) -> str:
@@ -150,9 +152,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     as_in_parse = parser.add_argument_group("as for zhparse parse").add_argument
     flags = [
         *map(as_in_parse, ("--model", "--bert", "--user-dict", "--tasks")),
-        as_in_parse("--words", choices=STANDARDS, default=TREEBANK),
+        as_in_parse("--words", choices=STANDARDS),
         as_in_parse("--confidence", action="store_true"),
-        as_in_parse("--dict-mode", choices=("force", "prefer"), default="force"),
+        as_in_parse("--dict-mode", choices=("force", "prefer")),
     ]
     # Beam's own default downloads a program to run.
     add("--runner", default="FnApiRunner", help="a Beam runner (default: %(default)s, local)")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from keras_zhparse.document import Document, Sentence
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.parsing.answers import Outputs, columns_of
-from keras_zhparse.parsing.assembly import assemble
+from keras_zhparse.parsing.assembly import assemble, word_lists
 from keras_zhparse.parsing.base import BaseParser, Form
 from keras_zhparse.parsing.pieces import requests_for
 from keras_zhparse.parsing.signature_names import ALL_TASKS, FAMILIES, IN_EVERY_EXPORT
@@ -61,6 +61,7 @@ _REMEDIES = {
     grpc.StatusCode.RESOURCE_EXHAUSTED: "It stayed too busy until the timeout: lower in_flight, "
     "or raise its --grpc_max_threads.",
 }
+_WORDS = frozenset({"words"})
 _SIGNATURES = "signature_def"  # the one field of a model's metadata
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 2.0  # seconds
 _CHANCE = random.Random()  # apart from the sequence that a program may have seeded
@@ -127,16 +128,25 @@ class Client(BaseParser):
     def _parse_batch(self, texts: list[str], form: Form) -> list[Document]:
         sentences: list[list[Sentence]] = [[] for _ in texts]
         for sent in requests_for(texts, form, self._batch_texts):
-            outputs = self._answer([piece.text for piece in sent], form)
+            outputs = self._answer([piece.text for piece in sent], form, self._tasks)
             documents = assemble(texts, columns_of(outputs, sent, self._tasks))
             for own, document in zip(sentences, documents, strict=True):
                 own += document.sentences
         return [Document(text, tuple(own)) for text, own in zip(texts, sentences, strict=True)]
 
-    def _answer(self, rows: list[str], form: Form) -> Outputs:
+    def _cut_batch(self, texts: list[str]) -> list[list[str]]:
+        words: list[list[str]] = [[] for _ in texts]
+        for sent in requests_for(texts, "text", self._batch_texts):
+            outputs = self._answer([piece.text for piece in sent], "text", _WORDS)
+            found = word_lists(texts, columns_of(outputs, sent, _WORDS))
+            for own, more in zip(words, found, strict=True):
+                own += more
+        return words
+
+    def _answer(self, rows: list[str], form: Form, tasks: frozenset[str] | None) -> Outputs:
         deadline = time.monotonic() + self._timeout
         try:
-            signature = self._signature(form, deadline)
+            signature = self._signature(form, tasks, deadline)
             try:
                 return self._predict(signature, rows, deadline)
             except grpc.RpcError as error:
@@ -144,14 +154,14 @@ class Client(BaseParser):
                     raise
                 # A new version may lack the signature, but the code has other causes too.
                 self._served = None
-                if (other := self._signature(form, deadline)) == signature:
+                if (other := self._signature(form, tasks, deadline)) == signature:
                     raise
                 return self._predict(other, rows, deadline)
         except grpc.RpcError as error:
             remedy = _REMEDIES.get(error.code(), "")
             raise self._error(f"{error.code().name}: {error.details()}. {remedy}") from None
 
-    def _signature(self, form: Form, deadline: float) -> str:
+    def _signature(self, form: Form, tasks: frozenset[str] | None, deadline: float) -> str:
         """The cheapest that the export has and that does the tasks."""
         served = self._served or self._ask_what_is_served(deadline)
         if not served.signatures >= IN_EVERY_EXPORT:
@@ -159,7 +169,7 @@ class Client(BaseParser):
                 f"its version {served.version} is too old for this client, or no export of "
                 "keras_zhparse. Export again with `zhparse export`."
             )
-        self._served, tasks = served, self._tasks or ALL_TASKS
+        self._served, tasks = served, tasks or ALL_TASKS
         able = [family.names[form] for family in FAMILIES if tasks <= family.tasks]
         return next(name for name in able if name in served.signatures)
 

@@ -1,5 +1,7 @@
 """What holds for any text, in every preset, with untrained weights."""
 
+import re
+
 import nltk
 import pytest
 from hypothesis import given, settings
@@ -30,6 +32,10 @@ PIECES = [
     "\u200d",
     "a@b.c",
 ]
+NEEDS_TRAINING = re.compile(
+    "space-merges|default-|preferred|name-with|address-as"
+    "|user-dict-(cuts-across|entity|name-tag|frequency-zero)"
+)
 TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(exclude_categories=["Cs"])).map("".join)
 
 
@@ -71,16 +77,14 @@ def test_any_text_alone_or_in_a_batch(parser):
 
 
 def test_reported_faults(parser):
-    # Only a trained model knows to part a number from the character before it.
-    cases = [c | {"words": []} if c.get("words") == ["7"] else c for c in tiny.CASES]
-    check_cases(parser, [case for case in cases if "options" not in case])
+    check_cases(parser, [case for case in tiny.CASES if not NEEDS_TRAINING.match(case["kind"])])
 
 
 def test_reported_faults_in_the_bundled_model():
     with pytest.warns(ZhparseWarning, match="lacks"):
         parser = keras_zhparse.load(user_dict=tiny.USER_DICT)
-    for case in tiny.CASES:
-        check_cases(keras_zhparse.load(**case["options"]) if "options" in case else parser, [case])
+    assert all(case.get("options") in (None, {"dict_mode": "prefer"}) for case in tiny.CASES)
+    check_cases(parser, tiny.CASES)
     words = parser.parse("我在书店买了一本小说。").words
     arcs = {(word.text, word.deprel, words[word.head - 1].text) for word in words}
     assert {("我", "nsubj", "买"), ("小说", "obj", "买")} <= arcs
@@ -97,6 +101,13 @@ def check_cases(plain, cases):
         for key, cuts in (("whole", ends), ("one_sentence", [s.end for s in document.sentences])):
             for part in case.get(key, []):
                 assert not any(0 < cut - text.index(part) < len(part) for cut in cuts), case
+        entities = document.entities or ()
+        assert all(e in [[x.text, x.label] for x in entities] for e in case.get("entities", [])), (
+            case
+        )
+        for part in case.get("no_entity", []):
+            start = text.index(part)
+            assert not any(x.start < start + len(part) and start < x.end for x in entities), case
         if "same_cuts_as" in case:
             assert ends == [word.end for word in parser.parse(case["same_cuts_as"]).words], case
 

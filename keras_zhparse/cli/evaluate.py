@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -19,8 +20,13 @@ from keras_zhparse.errors import ZhparseError
 from keras_zhparse.evaluation import score
 from keras_zhparse.evaluation.calibration import calibration_errors
 from keras_zhparse.evaluation.report import report
+from keras_zhparse.evaluation.standards import followed_standard
 from keras_zhparse.files import protect_inputs, replacing
+from keras_zhparse.models.labels import COMMON, TREEBANK
+from keras_zhparse.parsing.base import BaseParser
 from keras_zhparse.treebank import read_treebank
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -70,13 +76,27 @@ def _check_options(arguments: argparse.Namespace) -> None:
 
 
 def _parse(gold: Sequence[Sentence], arguments: argparse.Namespace) -> list[Sentence]:
-    from tqdm import tqdm
-
+    """With no --words, in the standard that gold follows."""
     segmented = arguments.segmented
     if segmented and not all(sentence.segmented for sentence in gold):
         raise ZhparseError(f"--segmented needs gold words, but {arguments.gold} has characters")
     start_tensorflow()
+    parser = load_parser(arguments, words=arguments.words or TREEBANK)
+    predicted = _parsed_by(parser, gold, segmented)
+    if arguments.words or segmented:
+        return predicted
+    parsed = {parser.traits.standards[0]: predicted}
+    if len(parser.traits.standards) > 1 and any(sentence.segmented for sentence in gold):
+        parsed[COMMON] = _parsed_by(load_parser(arguments, words=COMMON), gold, segmented)
+    standard = followed_standard(gold, parsed)
+    log.info("Scored in %s words; --words chooses the standard.", standard)
+    return parsed[standard]
+
+
+def _parsed_by(parser: BaseParser, gold: Sequence[Sentence], segmented: bool) -> list[Sentence]:
+    from tqdm import tqdm
+
     texts = [" ".join(w.text for w in each.words) if segmented else each.text for each in gold]
-    documents = load_parser(arguments).parse_many(texts, one_sentence=True, segmented=segmented)
+    documents = parser.parse_many(texts, one_sentence=True, segmented=segmented)
     shown = tqdm(documents, total=len(texts), unit=" sentences", leave=False, disable=None)
     return [sentence for document in shown for sentence in document.sentences]

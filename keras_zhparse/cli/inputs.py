@@ -1,7 +1,6 @@
 """What `parse` reads: texts, JSON Lines records, and input that comes with pauses."""
 
 import json
-import math
 import queue
 import threading
 import warnings
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from keras_zhparse.errors import ZhparseError, ZhparseWarning
 from keras_zhparse.parsing.base import checked_text
+from keras_zhparse.results.verbatim import members, string_of
 
 _PAUSE_SECONDS = 0.01
 _READ_AHEAD = 256
@@ -27,36 +27,26 @@ def read_records(lines: Iterable[str], name: str) -> Iterator[Record]:
         if not line.strip():
             continue
         try:
-            keys = _object_with_text(line)
+            record = _record(line)
         except (ValueError, RecursionError) as error:
             raise ZhparseError(f"{name}, line {number}: {error}") from None
-        if "sentences" in keys and not warned:
+        if "sentences" in record.keys and not warned:
             warned = True
             message = f'{name}, line {number}: the new parse replaces the key "sentences"'
             warnings.warn(message, ZhparseWarning, stacklevel=2)
-        yield Record(keys["text"], keys)
+        yield record
 
 
-def _object_with_text(line: str) -> dict[str, Any]:
+def _record(line: str) -> Record:
     try:
-        keys = _DECODER.decode(line)
+        keys = members(line)
     except json.JSONDecodeError as error:
         raise ValueError(
             f"not JSON ({error.msg}: column {error.colno}). --jsonl reads one object a line."
         ) from None
-    if not isinstance(keys, dict) or not isinstance(keys.get("text"), str):
+    if (text := string_of(keys.get("text"))) is None:
         raise ValueError('expected an object whose "text" is a string')
-    checked_text(keys["text"])
-    return keys
-
-
-def _finite(number: str) -> float:
-    if math.isinf(value := float(number)):
-        raise ValueError(f"the number {number:.40} is too large to carry; write it as a string")
-    return value
-
-
-_DECODER = json.JSONDecoder(parse_float=_finite)
+    return Record(checked_text(text), keys)
 
 
 def between_pauses(records: Iterable[Record]) -> Iterator[Iterator[Record]]:

@@ -31,6 +31,6 @@ def run(arguments: argparse.Namespace) -> None:
     teacher = load_parser(arguments)
     lines = (line for path in arguments.texts for line in read_lines(path, arguments.encoding))
     sources = [model_folder(arguments.model) / WEIGHTS, *filter(None, [arguments.user_dict])]
-    options = [arguments.words, arguments.dict_mode, arguments.confidence]
+    options = [teacher.traits.words, arguments.dict_mode, arguments.confidence]
     run = fingerprint(sources) + "".join(map(str, filter(None, options)))
     label_text(teacher, run, lines, arguments.out, arguments.one_sentence_per_line)

@@ -69,7 +69,7 @@ def add_parser_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--words",
         choices=("treebank", "common"),
-        help="the word standard: 图书 馆 and 不是 (treebank, the default), or 图书馆 and 不 是",
+        help="the word standard: 图书馆 and 不 是 (common, the default), or 图书 馆 and 不是",
     )
     add(
         "--confidence",
@@ -81,7 +81,7 @@ def add_parser_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--dict-mode",
         choices=("force", "prefer"),
-        help="an entry always wins (force, the default), or unless it would cut another word",
+        help="an entry wins unless it would cut a known word (prefer, the default), or always",
     )
 
 
@@ -91,9 +91,11 @@ def given_parser_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def load_parser(arguments: argparse.Namespace, tasks: Iterable[str] | None = None) -> "Parser":
+def load_parser(
+    arguments: argparse.Namespace, tasks: Iterable[str] | None = None, **changes: str
+) -> "Parser":
     """Call `start_tensorflow` first."""
-    options = given_parser_options(arguments)
+    options = given_parser_options(arguments) | changes
     return load(**options) if tasks is None else load(**options, tasks=tasks)
 
 

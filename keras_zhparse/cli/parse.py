@@ -29,9 +29,10 @@ from keras_zhparse.files import (
     require_files,
     writing,
 )
+from keras_zhparse.models.request import IfOffered
 from keras_zhparse.parsing.base import BaseParser
 from keras_zhparse.parsing.paragraphs import drop_spaces, join_lines
-from keras_zhparse.results.formats import FORMATS, render
+from keras_zhparse.results.formats import FORMATS, render, shown_tasks
 
 _CLASHES = [
     ("join_lines", "one_sentence_per_line"),
@@ -69,7 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
     records = _records(arguments, paths)
     may_pause = not all(regular_file(path, sys.stdin) for path in paths)
     with writing(arguments.output) as stream:
-        parser = _parser(arguments)
+        parser = _parser(arguments, stream.isatty())
         gc.freeze()  # or each full collection would walk all of TensorFlow's objects
         keys: deque[dict[str, Any]] = deque()  # of the records that are being parsed
         runs = between_pauses(records) if may_pause else [records]
@@ -128,7 +129,8 @@ def _parse(
         stream.flush()
 
 
-def _parser(arguments: argparse.Namespace) -> BaseParser:
+def _parser(arguments: argparse.Namespace, terminal: bool) -> BaseParser:
+    shown = shown_tasks(_format(arguments), terminal)
     if arguments.server and (given := given_parser_options(arguments)):
         flags = ", ".join(map(_flag, given))
         raise ZhparseError(
@@ -136,12 +138,15 @@ def _parser(arguments: argparse.Namespace) -> BaseParser:
         )
     start_tensorflow()
     if not arguments.server:
-        return load_parser(arguments, arguments.tasks)
+        tasks = arguments.tasks
+        if tasks is None and shown:
+            tasks = IfOffered(shown)
+        return load_parser(arguments, tasks)
     from keras_zhparse.client import Client
 
-    return Client(
-        arguments.server, arguments.server_model, tasks=arguments.tasks, tls=arguments.tls
-    )
+    # What a server offers is unknown, but every model finds words.
+    tasks = "words" if arguments.tasks is None and shown == ("words",) else arguments.tasks
+    return Client(arguments.server, arguments.server_model, tasks=tasks, tls=arguments.tls)
 
 
 def _with_progress(documents: Iterable[Document], hidden: bool) -> Iterator[Document]:

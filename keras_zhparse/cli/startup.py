@@ -1,10 +1,10 @@
 """Starting TensorFlow for a command."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 
-_STANDARD_ERROR = 2
+from keras_zhparse.parsing.native_logs import native_logs_dropped
+
 _FEW_CORES = 2
 
 
@@ -17,20 +17,8 @@ def start_tensorflow(onednn: bool = False) -> None:
         # These models' ops are small: running two at once beats sharing each between cores.
         os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     quiet = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "0"
-    with _native_logs_dropped() if quiet else nullcontext():
+    # Its libraries log while they load, before they read any setting.
+    with native_logs_dropped() if quiet else nullcontext():
         import tensorflow as tf
     if quiet:
         tf.get_logger().setLevel("ERROR")
-
-
-@contextmanager
-def _native_logs_dropped() -> Iterator[None]:
-    """Its libraries log while they load, before they read any setting."""
-    kept, nowhere = os.dup(_STANDARD_ERROR), os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, _STANDARD_ERROR)
-    try:
-        yield
-    finally:
-        os.dup2(kept, _STANDARD_ERROR)
-        os.close(kept)
-        os.close(nowhere)

@@ -52,7 +52,10 @@ def compare(gold: Side, predicted: Side) -> dict[str, Comparison]:
             *(Counter(_punctuation_deleted(side.elements(), content)) for side in brackets)
         )
     if entities := _compare_phrases(gold, predicted, Side.entities):
-        measures["entities"] = entities
+        # Gold says nothing of a label that it never uses.
+        used = {item.label for item in entities.gold}
+        found = (item for item in entities.predicted.elements() if item.label in used)
+        measures["entities"] = entities._replace(predicted=Counter(found))
     return measures
 
 

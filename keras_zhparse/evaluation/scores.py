@@ -12,6 +12,6 @@ def score(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, 
 
     `words`, `upos`, `xpos`, `uas` and `las` are CoNLL 2018's; `dep` is the Stack-Tree LSTM
     paper's; `brackets` and `brackets_no_punct` are labelled, without tags and the top node;
-    `entities` need their exact span and label.
+    `entities` need their exact span and label, and only the labels that gold uses count.
     """
     return {name: measure.f1() for name, measure in compare(*aligned(gold, predicted)).items()}

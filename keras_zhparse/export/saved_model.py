@@ -12,11 +12,9 @@ from keras_zhparse.export.versions import add_version
 from keras_zhparse.export.warmup import write_warmup_requests
 from keras_zhparse.export.weights import Weights
 from keras_zhparse.models.config import Config
-from keras_zhparse.models.inference import prefers
-from keras_zhparse.models.labels import TREEBANK
 from keras_zhparse.models.network import Network
-from keras_zhparse.models.request import checked_request, offered_tasks
-from keras_zhparse.text.dictionary import FORCE, UserDictionary
+from keras_zhparse.models.request import checked_request, offered_tasks, prefers
+from keras_zhparse.text.dictionary import UserDictionary
 from keras_zhparse.text.limits import REQUEST_LIMIT, ROW_LIMIT, SENTENCE_LIMIT
 
 # The charts of a larger batch could outgrow their int32 indices.
@@ -28,9 +26,9 @@ def export(
     out: Path,
     user_dict: Path | None = None,
     *,
-    words: str = TREEBANK,
+    words: str | None = None,
     confidence: bool = False,
-    dict_mode: str = FORCE,
+    dict_mode: str | None = None,
     request_characters: int | None = None,
     batch_characters: int | None = None,
 ) -> Path:
@@ -39,7 +37,9 @@ def export(
     request = checked_request(settings, labels, offered_tasks(settings, labels), words, confidence)
     sizes = _sizes(settings, request_characters, batch_characters)
     prefer = prefers(settings, dict_mode)
-    dictionary = UserDictionary(user_dict, labels.tag_names, prefer) if user_dict else None
+    dictionary = None
+    if user_dict:
+        dictionary = UserDictionary(user_dict, labels.tag_names, prefer, labels.entities)
 
     def write(folder: Path) -> None:
         archive, weights = keras.export.ExportArchive(), Weights()

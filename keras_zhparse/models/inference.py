@@ -5,8 +5,6 @@ from typing import Any
 
 import tensorflow as tf
 
-from keras_zhparse.errors import ZhparseError
-from keras_zhparse.models.config import Config
 from keras_zhparse.models.contracts import Batch
 from keras_zhparse.models.labels import COMMON, NO_PHRASE
 from keras_zhparse.models.network import Calibration, Network
@@ -15,7 +13,7 @@ from keras_zhparse.models.results import Decoded, make_results
 from keras_zhparse.results.columns import Columns
 from keras_zhparse.text.characters import Characters, read_characters
 from keras_zhparse.text.classes import indices_of
-from keras_zhparse.text.dictionary import EMPTY, FORCE, PREFER, Trie, UserDictionary
+from keras_zhparse.text.dictionary import EMPTY, Trie, UserDictionary
 
 _BATCH_CHARACTERS = 3000
 # With no recurrence to spread over many rows, a batch that fits the CPU's cache is quicker.
@@ -28,17 +26,6 @@ _LENGTH_SLACK = 4
 BatchStep = Callable[[Batch, tf.Tensor], list[tf.Tensor]]
 _FLAG = tf.TensorSpec([], tf.bool)
 _INPUTS = (tf.TensorSpec([None], tf.string), _FLAG, _FLAG)
-
-
-def prefers(settings: Config, dict_mode: str) -> bool:
-    if dict_mode not in (FORCE, PREFER):
-        raise ZhparseError(f"unknown dictionary mode {dict_mode!r}; choose {FORCE} or {PREFER}")
-    if dict_mode == PREFER and not settings.graph:
-        raise ZhparseError(
-            f"{settings.preset} cannot prefer a dictionary, as it gives no chance for each cut. "
-            f"Use the mode {FORCE}, or a joint preset."
-        )
-    return dict_mode == PREFER
 
 
 def parse_function(

@@ -163,7 +163,7 @@ class Network(keras.Model):
         word_lists = _split_lists(config.get("word_lists", ""))
         network = cls(settings, labels, config["strings"].split(" "), bert_shape, word_lists)
         network.calibration = tuple(map(tuple, config.get("calibration", UNCALIBRATED)))
-        if settings.adapters and network.encoder.bert.digest != config["bert_digest"]:
+        if settings.adapters and not network.encoder.bert.has_digest(config["bert_digest"]):
             raise ZhparseError(f"{settings.adapters.source} is not the BERT that this model adapts")
         return network
 

@@ -8,6 +8,7 @@ from keras_zhparse.models.config import Config
 from keras_zhparse.models.labels import COMMON, STANDARDS, TREEBANK, Labels
 
 WORDS, TAGS, ENTITIES, DEPENDENCIES, CONSTITUENTS = "words", "tags", "ner", "dep", "con"
+FORCE, PREFER = "force", "prefer"
 
 
 class Request(NamedTuple):
@@ -18,6 +19,18 @@ class Request(NamedTuple):
     @property
     def tags(self) -> bool:
         return bool({TAGS, DEPENDENCIES, CONSTITUENTS} & set(self.tasks))
+
+
+class IfOffered(tuple[str, ...]):
+    """Tasks to do as far as the model can, with phrases only where it finds no arcs."""
+
+    def __repr__(self) -> str:  # a graph's key in the cache
+        return f"IfOffered({list(self)})"
+
+    def of(self, offered: tuple[str, ...]) -> tuple[str, ...]:
+        tasks = [task for task in self if task in offered]
+        unneeded = CONSTITUENTS if DEPENDENCIES in tasks else None
+        return tuple(task for task in tasks if task != unneeded) or (WORDS,)
 
 
 def offered_tasks(settings: Config, labels: Labels) -> tuple[str, ...]:
@@ -45,9 +58,13 @@ def checked_request(
     settings: Config,
     labels: Labels,
     tasks: Iterable[str] | None = None,
-    words: str = TREEBANK,
+    words: str | None = None,
     confidence: bool = False,
 ) -> Request:
+    if words is None:
+        words = COMMON if COMMON in labels.standards else TREEBANK
+    if isinstance(tasks, IfOffered):
+        tasks = tasks.of(offered_tasks(settings, labels))
     if tasks is None:
         tasks = default_tasks(settings, labels)
     chosen = tuple(map(str.strip, tasks.split(",")) if isinstance(tasks, str) else tasks)
@@ -67,3 +84,16 @@ def checked_request(
     if confidence and not settings.graph:
         raise ZhparseError(f"{settings.preset} gives no confidences; the joint presets do")
     return Request(chosen, words, bool(confidence))
+
+
+def prefers(settings: Config, dict_mode: str | None) -> bool:
+    if dict_mode is None:
+        return bool(settings.graph)
+    if dict_mode not in (FORCE, PREFER):
+        raise ZhparseError(f"unknown dictionary mode {dict_mode!r}; choose {FORCE} or {PREFER}")
+    if dict_mode == PREFER and not settings.graph:
+        raise ZhparseError(
+            f"{settings.preset} cannot prefer a dictionary, as it gives no chance for each cut. "
+            f"Use the mode {FORCE}, or a joint preset."
+        )
+    return dict_mode == PREFER

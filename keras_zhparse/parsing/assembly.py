@@ -19,6 +19,16 @@ def assemble(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[Docu
         yield Document(text, tuple(islice(sentences, counts.get(row, 0))))
 
 
+def word_lists(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[list[str]]:
+    """Each text's words, as plain strings."""
+    counts = [0] * len(texts)
+    for row, size in zip(columns.sentence_rows, columns.sentence_sizes, strict=True):
+        counts[row] += size
+    spans = zip(columns.starts, columns.ends, strict=True)
+    for text, count in zip(texts, counts, strict=True):
+        yield [text[start:end] for start, end in islice(spans, count)]
+
+
 def _sentences(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[Sentence]:
     rows, sizes = columns.sentence_rows, columns.sentence_sizes
     words, confidences = _words(texts, columns), _confidences(columns)

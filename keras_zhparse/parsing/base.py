@@ -1,16 +1,20 @@
-"""The three methods that a local parser and a server's client share."""
+"""The methods that a local parser and a server's client share."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Literal
+from functools import partial
+from itertools import count
+from typing import Literal, TypeVar
 
-from keras_zhparse.document import Document
+from keras_zhparse.document import Document, without_spacing
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import SURROGATE
 
 # Running text; one sentence; or one sentence of words parted by spaces.
 Form = Literal["text", "sentence", "segmented"]
+Result = TypeVar("Result")
+Work = Callable[[list[str]], Iterable[Result]]
 
 
 class BaseParser:
@@ -22,40 +26,56 @@ class BaseParser:
     def parse(self, text: str, *, one_sentence: bool = False, segmented: bool = False) -> Document:
         """Parse running text. `one_sentence` splits nothing; `segmented` also keeps the words
         that spaces mark."""
-        form = _form(one_sentence, segmented)
-        if len(checked_text(text)) > self._batch_characters:
-            # Python takes Ctrl-C while it waits for a thread, but not while inside TensorFlow.
-            [document] = self._stream(iter([text]), form)
-        else:
-            [document] = self._parse_batch([text], form)
-        return document
+        return self._one(text, partial(self._parse_batch, form=_form(one_sentence, segmented)))
 
     def parse_many(
         self, texts: Iterable[str], *, one_sentence: bool = False, segmented: bool = False
     ) -> Iterator[Document]:
         """`parse` for each text: lazy, batched and in order."""
         _refuse_bare_string(texts, "parse_many takes a list of texts; use parse for one")
-        return self._stream(iter(texts), _form(one_sentence, segmented))
+        work = partial(self._parse_batch, form=_form(one_sentence, segmented))
+        return self._stream(iter(texts), work, words_only=self.tasks == ("words",))
 
     def parse_words(self, words: Iterable[str]) -> Document:
         """Parse one sentence's given words. The document's text is the words, parted by spaces."""
         _refuse_bare_string(words, "parse_words takes a list of words; use parse for a text")
-        return self.parse(" ".join(map(checked_text, words)), segmented=True)
+        return self.parse(" ".join(map(_checked_word, words, count())), segmented=True)
+
+    def cut(self, text: str) -> list[str]:
+        """The text's words. Nothing else is predicted, whatever the parser's tasks."""
+        return self._one(text, self._cut_batch)
+
+    def cut_many(self, texts: Iterable[str]) -> Iterator[list[str]]:
+        """`cut` for each text: lazy, batched and in order."""
+        _refuse_bare_string(texts, "cut_many takes a list of texts; use cut for one")
+        return self._stream(iter(texts), self._cut_batch, words_only=True)
 
     def _parse_batch(self, texts: list[str], form: Form) -> Iterable[Document]:
         raise NotImplementedError
 
-    def _stream(self, texts: Iterator[str], form: Form) -> Iterator[Document]:
+    def _cut_batch(self, texts: list[str]) -> Iterable[list[str]]:
+        raise NotImplementedError
+
+    def _one(self, text: str, work: Work[Result]) -> Result:
+        is_long = len(checked_text(text)) > self._batch_characters
+        # Python takes Ctrl-C while it waits for a thread, but not while inside TensorFlow.
+        [result] = self._stream(iter([text]), work, False) if is_long else work([text])
+        return result
+
+    def _stream(
+        self, texts: Iterator[str], work: Work[Result], words_only: bool
+    ) -> Iterator[Result]:
         """Whatever goes wrong with a text or its source, the texts before it are still given."""
-        pending: deque[Future[Iterable[Document]]] = deque()
+        checked = map(checked_text, texts, count())
+        pending: deque[Future[Iterable[Result]]] = deque()
         pool = ThreadPoolExecutor(self._batches_in_flight)
         failure = None
         try:
             while failure is None:
-                batch, failure = self._next_batch(texts)
+                batch, failure = self._next_batch(checked, words_only)
                 if not batch:
                     break
-                pending.append(pool.submit(self._parse_batch, batch, form))
+                pending.append(pool.submit(work, batch))
                 if len(pending) >= self._batches_in_flight:
                     yield from pending.popleft().result()
             while pending:
@@ -65,15 +85,17 @@ class BaseParser:
         if failure is not None:
             raise failure
 
-    def _next_batch(self, texts: Iterator[str]) -> tuple[list[str], Exception | None]:
+    def _next_batch(
+        self, texts: Iterator[str], words_only: bool
+    ) -> tuple[list[str], Exception | None]:
         batch: list[str] = []
         characters = 0
         # Words alone cost so little that each call's fixed cost would show.
-        factor = 2 if self.tasks == ("words",) else 1
+        factor = 2 if words_only else 1
         most_characters, most_texts = factor * self._batch_characters, factor * self._batch_texts
         try:
             for text in texts:
-                batch.append(checked_text(text))
+                batch.append(text)
                 characters += len(text)
                 if characters >= most_characters or len(batch) >= most_texts:
                     break
@@ -91,12 +113,25 @@ def _refuse_bare_string(values: object, message: str) -> None:
         raise TypeError(message)
 
 
-def checked_text(text: str) -> str:
+def checked_text(text: str, index: int | None = None) -> str:
+    """`index` is the text's place among others."""
     if not isinstance(text, str):
-        raise TypeError(f"expected a str, not {type(text).__name__}")
-    if lone := SURROGATE.search(text):
-        raise ZhparseError(
+        problem = f"expected a str, not the {type(text).__name__} {text!r:.40}"
+    elif lone := SURROGATE.search(text):
+        problem = (
             f"offset {lone.start()} holds the lone surrogate U+{ord(lone[0]):04X}, which is not "
             "text. Decode the input with its true encoding."
         )
-    return text
+    else:
+        return text
+    raise ZhparseError(problem if index is None else f"at index {index}: {problem}")
+
+
+def _checked_word(word: str, index: int) -> str:
+    """Parting such a word, or dropping it, would shift whatever the caller holds for each word."""
+    if not checked_text(word, index) or without_spacing(word) != word:
+        raise ZhparseError(
+            f"at index {index}: a word cannot be empty or hold spacing, as {word!r:.40} does. "
+            "Leave it out, give its parts as words, or write _ for its spaces."
+        )
+    return word

@@ -1,18 +1,22 @@
 """Frozen graphs in the user's cache folder. Whatever goes wrong with it only costs time."""
 
+import hashlib
 import json
 import os
 import re
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import platformdirs
 
+from keras_zhparse.parsing.graphs import Traits
+
 FOLDER_VARIABLE = "ZHPARSE_CACHE"
 _OFF = ("", "0", "off")
+_DIGEST_SIZE = 32
 _MOST_BYTES = 500 << 20
 # The folder may be any that the user names, so only files named like these are ever removed.
 _OWN_FILE = re.compile(r"[0-9a-f]{64}\.graph(\.\w+\.partial)?")
@@ -23,23 +27,28 @@ class Frozen(NamedTuple):
     weights: list[np.ndarray]  # for the last of the feeds
     feeds: list[str]
     fetches: dict[str, str]  # by the names of Columns
-    tasks: list[str]
-    tag_names: list[str]
+    traits: Traits
 
 
 def read(key: str) -> Frozen | None:
-    """Only JSON and arrays are read, and the archive's checksums cover them all."""
+    """Only JSON and arrays are read, and only if the file starts with the digest of its rest."""
     try:
         # A graph is a program, so another user's is never run.
         if (path := _path(key)) is None or path.stat().st_uid != os.geteuid():
             return None
-        with np.load(path, allow_pickle=False) as stored:
-            about = json.loads(stored["about"].tobytes())
-            if about.pop("key") != key:
+        with path.open("rb") as stream:
+            if stream.read(_DIGEST_SIZE) != _digest_of_rest(stream):
                 return None
-            weights = [stored[f"arr_{number}"] for number in range(about.pop("weights"))]
-            frozen = Frozen(stored["graph"].tobytes(), weights, **about)
-    except Exception:  # a damaged archive can fail in zipfile, zlib, NumPy or its header's parser
+            with np.load(stream, allow_pickle=False) as stored:
+                about = json.loads(stored["about"].tobytes())
+                if about.pop("key") != key:
+                    return None
+                weights = [stored[f"arr_{number}"] for number in range(about.pop("weights"))]
+                fields = [tuple(x) if isinstance(x, list) else x for x in about.pop("traits")]
+                frozen = Frozen(
+                    stored["graph"].tobytes(), weights, traits=Traits._make(fields), **about
+                )
+    except (OSError, RuntimeError):  # the second, where a user has no home
         return None
     with suppress(OSError):
         path.touch()  # the least recently used go first
@@ -58,12 +67,24 @@ def write(key: str, frozen: Frozen) -> None:
         _make_room(path.parent, size)
         handle, scratch = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
         try:
-            with os.fdopen(handle, "wb") as stream:
+            with os.fdopen(handle, "w+b") as stream:
+                stream.write(bytes(_DIGEST_SIZE))
                 arrays = {name: np.frombuffer(part, np.uint8) for name, part in parts.items()}
                 np.savez(stream, *frozen.weights, allow_pickle=False, **arrays)
+                digest = _digest_of_rest(stream)
+                stream.seek(0)
+                stream.write(digest)
             Path(scratch).replace(path)  # so that another process reads all of it or none
         finally:
             Path(scratch).unlink(missing_ok=True)
+
+
+def _digest_of_rest(stream: Any) -> bytes:
+    """It leaves the stream where the rest starts."""
+    stream.seek(_DIGEST_SIZE)
+    digest = hashlib.file_digest(stream, "sha256").digest()
+    stream.seek(_DIGEST_SIZE)
+    return digest
 
 
 def _path(key: str) -> Path | None:

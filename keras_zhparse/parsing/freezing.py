@@ -11,18 +11,21 @@ from tensorflow.python.grappler import cluster, tf_optimizer
 
 from keras_zhparse.models.network import Network
 from keras_zhparse.parsing.cache import Frozen
-from keras_zhparse.parsing.graphs import Options, graph_function
+from keras_zhparse.parsing.graphs import Options, graph_function, without_op_callbacks
 from keras_zhparse.parsing.session import SERIAL_EXECUTOR, uses_onednn
 
 _CPU = "/job:localhost/replica:0/task:0/device:CPU:0"
 # A smaller weight becomes a constant, which Grappler can fold. A larger one stays an input,
 # since a session keeps several copies of each constant.
 _LARGEST_CONSTANT = 1 << 19
+# Grappler logs a warning for a device with no speed.
+_ANY_CPU = {"type": "CPU", "num_cores": 1, "frequency": 1000, "bandwidth": 32_000_000}
 _TRANSPOSES = {"MatMul": ("transpose_a", "transpose_b"), "BatchMatMulV2": ("adj_x", "adj_y")}
 
 
+@without_op_callbacks()
 def freeze(network: Network, options: Options) -> Frozen:
-    function, tasks = graph_function(network, options)
+    function, traits = graph_function(network, options)
     arrays = [(variable, variable.numpy()) for variable in network.variables]
     large = {id(v): tf.constant(array) for v, array in arrays if array.nbytes > _LARGEST_CONSTANT}
 
@@ -41,8 +44,7 @@ def freeze(network: Network, options: Options) -> Frozen:
         weights=[np.asarray(tensor) for tensor in concrete.captured_inputs],
         feeds=feeds,
         fetches=dict(zip(given, fetches, strict=True)),
-        tasks=list(tasks),
-        tag_names=list(network.labels.tag_names),
+        traits=traits,
     )
 
 
@@ -56,7 +58,7 @@ def _optimised(graph: Any, kept: list[str]) -> Any:
     rewrites = config.graph_options.rewrite_options
     if uses_onednn():
         rewrites.remapping = rewrites.OFF  # it would fuse ops into oneDNN's
-    device = device_properties_pb2.NamedDevice(name=_CPU, properties={"type": "CPU"})
+    device = device_properties_pb2.NamedDevice(name=_CPU, properties=_ANY_CPU)
     graph = tf_optimizer.OptimizeGraph(config, whole, cluster=cluster.Cluster(devices=[device]))
     if uses_onednn():
         _avoid_onednn(graph)

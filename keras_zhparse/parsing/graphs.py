@@ -1,6 +1,7 @@
 """What a parser runs: the inference graph, with a dictionary among its inputs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -15,46 +16,80 @@ class Options(NamedTuple):
     """The arguments of `load` that shape the graph."""
 
     tasks: str | tuple[str, ...] | None
-    words: str
+    words: str | None
     confidence: bool
-    dict_mode: str
+    dict_mode: str | None
 
     @classmethod
     def of(
-        cls, tasks: Iterable[str] | None, words: str, confidence: bool, dict_mode: str
+        cls, tasks: Iterable[str] | None, words: str | None, confidence: bool, dict_mode: str | None
     ) -> "Options":
-        listed = tasks if tasks is None or isinstance(tasks, str) else tuple(tasks)
+        listed = tasks if tasks is None or isinstance(tasks, str | tuple) else tuple(tasks)
         return cls(listed, words, bool(confidence), dict_mode)
+
+    def for_words(self) -> "Options":
+        return self._replace(tasks=("words",), confidence=False)
+
+
+class Traits(NamedTuple):
+    """What a graph gives, and what else its model knows."""
+
+    tasks: tuple[str, ...]
+    words: str
+    standards: tuple[str, ...]
+    tag_names: tuple[str, ...]
+    entities: tuple[str, ...]
 
 
 class Graph(Protocol):
-    tasks: tuple[str, ...]
-    tag_names: tuple[str, ...]
+    traits: Traits
+    contents: list[str] | None  # the digests of the model's files, if it is a copy of them
 
     def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns[np.ndarray]:
         """After the rows come the flags `split` and `segmented`, and a Trie's arrays."""
 
 
-def graph_function(network: "Network", options: Options) -> tuple[Any, tuple[str, ...]]:
-    """A `tf.function` of the inputs of `Graph.run`, not yet traced; and its tasks."""
-    from keras_zhparse.models.inference import parse_function_of_trie, prefers
-    from keras_zhparse.models.request import checked_request
+def graph_function(network: "Network", options: Options) -> tuple[Any, Traits]:
+    """A `tf.function` of the inputs of `Graph.run`, not yet traced."""
+    from keras_zhparse.models.inference import parse_function_of_trie
+    from keras_zhparse.models.request import checked_request, prefers
 
     tasks, words, confidence, dict_mode = options
-    request = checked_request(network.settings, network.labels, tasks, words, confidence)
-    prefer = prefers(network.settings, dict_mode)
-    return parse_function_of_trie(network, request, prefer), request.tasks
+    labels = network.labels
+    request = checked_request(network.settings, labels, tasks, words, confidence)
+    names = map(tuple, (labels.standards, labels.tag_names, labels.entities))
+    function = parse_function_of_trie(network, request, prefers(network.settings, dict_mode))
+    return function, Traits(request.tasks, request.words, *names)
+
+
+@contextmanager
+def without_op_callbacks() -> Iterator[None]:
+    """A program's debugging aids, such as `enable_check_numerics`, would add their ops to a graph
+    that is traced. This one holds infinities by design, and other processes may share it."""
+    from tensorflow.python.eager import context
+
+    thread = context.context()
+    callbacks = list(thread.op_callbacks)
+    for callback in callbacks:
+        thread.remove_op_callback(callback)
+    try:
+        yield
+    finally:
+        for callback in callbacks:
+            thread.add_op_callback(callback)
 
 
 class LiveGraph:
     """Reads the network's variables, so it follows training, and runs wherever they are."""
 
+    contents: list[str] | None = None
+
     def __init__(self, network: "Network", options: Options) -> None:
-        function, self.tasks = graph_function(network, options)
-        self.tag_names = tuple(network.labels.tag_names)
-        self._network = network  # a traced function holds its variables only weakly
+        function, self.traits = graph_function(network, options)
+        self.network = network  # a traced function holds its variables only weakly
         # Tracing now, not on the first call, leaves threads nothing to race for.
-        self._function = function.get_concrete_function()
+        with without_op_callbacks():
+            self._function = function.get_concrete_function()
 
     def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns[np.ndarray]:
         import tensorflow as tf

@@ -4,13 +4,16 @@ import gc
 import hashlib
 import os
 import platform
+from contextlib import suppress
 from functools import cache as memoised
 from pathlib import Path
 from typing import NamedTuple
 
+from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_folder
 from keras_zhparse.parsing import cache, forks
 from keras_zhparse.parsing.graphs import Graph, LiveGraph, Options
+from keras_zhparse.parsing.native_logs import look_for_gpus_quietly
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -41,8 +44,10 @@ def _anchored(name: str | os.PathLike[str] | None) -> str | None:
 def open_graph(recipe: Recipe) -> Graph:
     forks.refuse_if_forked()
     folder = model_folder(recipe.model)
+    if (contents := _digest_of_model(folder)) is not None:
+        look_for_gpus_quietly()
     # With no digest, `load_network` says what is amiss.
-    if recipe.bert or (contents := _digest_of_model(folder)) is None or _is_accelerated():
+    if recipe.bert or contents is None or _is_accelerated():
         return LiveGraph(load_network(folder, recipe.bert), recipe.options)
     from keras_zhparse.parsing.session import FrozenGraph, keep_threads_apart
 
@@ -59,7 +64,22 @@ def open_graph(recipe: Recipe) -> Graph:
         gc.collect()  # the network and its traced graphs are all cycles
         if _digest_of_model(folder) == contents:  # training may have replaced it
             cache.write(key, frozen)
-    return FrozenGraph(frozen)
+    return FrozenGraph(frozen, contents)
+
+
+def words_graph(graph: Graph, recipe: Recipe) -> Graph:
+    """The cheapest graph that gives the words of `graph`."""
+    options = recipe.options.for_words()
+    if graph.traits.tasks == options.tasks:
+        return graph
+    if isinstance(graph, LiveGraph):
+        return LiveGraph(graph.network, options)
+    # Since the first graph was loaded, its model may have been moved, or trained again.
+    with suppress(ZhparseError):
+        other = open_graph(recipe._replace(options=options))
+        if other.contents == graph.contents:
+            return other
+    return graph
 
 
 def _is_accelerated() -> bool:

@@ -3,7 +3,7 @@
 import threading
 import uuid
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,22 +11,65 @@ import numpy as np
 
 from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError, ZhparseWarning
-from keras_zhparse.models.labels import TREEBANK
+from keras_zhparse.models.request import WORDS
 from keras_zhparse.parsing import forks
-from keras_zhparse.parsing.assembly import assemble
+from keras_zhparse.parsing.assembly import assemble, word_lists
 from keras_zhparse.parsing.base import BaseParser, Form
-from keras_zhparse.parsing.graphs import Graph, LiveGraph, Options
-from keras_zhparse.parsing.loading import Recipe, open_graph
+from keras_zhparse.parsing.graphs import Graph, LiveGraph, Options, Traits
+from keras_zhparse.parsing.loading import Recipe, open_graph, words_graph
 from keras_zhparse.parsing.session import aligned
 from keras_zhparse.results.columns import Columns
-from keras_zhparse.text.dictionary import EMPTY, FORCE, Trie, UserDictionary
+from keras_zhparse.text.dictionary import EMPTY, Trie, UserDictionary
 from keras_zhparse.text.entries import DictionarySource
 from keras_zhparse.text.limits import SENTENCE_LIMIT
 
 if TYPE_CHECKING:
     from keras_zhparse.models.network import Network
 
-_reopening = threading.Lock()
+
+class _Graphs:
+    """What a parser and its copies share: the graph for their tasks, and one for words alone."""
+
+    def __init__(self, recipe: Recipe, traits: Traits, whole: Graph | None = None) -> None:
+        self.recipe, self.traits, self._whole = recipe, traits, whole
+        self._words: Graph | None = None
+        self._opening = threading.Lock()
+        self._load_id = uuid.uuid4().hex
+
+    def whole(self) -> Graph:
+        with self._opening:
+            self._whole = self._whole or self._reopened(self.recipe, self.traits)
+            return self._whole
+
+    def words(self) -> Graph:
+        with self._opening:
+            if self._words is None and self._whole is not None:
+                self._words = words_graph(self._whole, self.recipe)
+            elif self._words is None:
+                options = self.recipe.options.for_words()
+                traits = self.traits._replace(tasks=(WORDS,))
+                self._words = self._reopened(self.recipe._replace(options=options), traits)
+            return self._words
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The model is loaded again on first use, since a process pool loses a task that fails
+        while it is unpickled, and then hangs."""
+        return _graphs_of_pickles, (self.recipe, self.traits, self._load_id)
+
+    @staticmethod
+    def _reopened(recipe: Recipe, traits: Traits) -> Graph:
+        graph = open_graph(recipe)
+        if graph.traits != traits:
+            raise ZhparseError("the model has changed since this parser was pickled; load it again")
+        return graph
+
+
+@lru_cache(maxsize=4)
+def _graphs_of_pickles(recipe: Recipe, traits: Traits, load_id: str) -> _Graphs:
+    """A pool sends the parser with each task, and the worker should load it once."""
+    graphs = _Graphs(recipe, traits)
+    graphs._load_id = load_id
+    return graphs
 
 
 class Parser(BaseParser):
@@ -37,19 +80,20 @@ class Parser(BaseParser):
         network: "Network",
         user_dict: DictionarySource | None = None,
         tasks: Iterable[str] | None = None,
-        words: str = TREEBANK,
+        words: str | None = None,
         confidence: bool = False,
-        dict_mode: str = FORCE,
+        dict_mode: str | None = None,
     ) -> None:
         forks.refuse_if_forked()
-        self._start(LiveGraph(network, Options.of(tasks, words, confidence, dict_mode)), None)
-        self._use(user_dict)
+        options = Options.of(tasks, words, confidence, dict_mode)
+        self._start(LiveGraph(network, options), Recipe(None, None, options), user_dict)
+        self._can_reload = False
 
     @classmethod
     def _loaded(cls, graph: Graph, recipe: Recipe, user_dict: DictionarySource | None) -> Self:
         parser = cls.__new__(cls)
-        parser._start(graph, recipe)
-        parser._use(user_dict)
+        parser._start(graph, recipe, user_dict)
+        parser._can_reload = True
         return parser
 
     def with_user_dict(self, entries: DictionarySource | None) -> Self:
@@ -59,28 +103,35 @@ class Parser(BaseParser):
         parser._use(entries)
         return parser
 
-    def _start(self, graph: Graph, recipe: Recipe | None) -> None:
-        self.tasks, self._tag_names, self._recipe = graph.tasks, graph.tag_names, recipe
-        self._graph: Graph | None = graph
-        self._load_id = uuid.uuid4().hex
+    def _start(self, graph: Graph, recipe: Recipe, user_dict: DictionarySource | None) -> None:
+        self.traits, self.tasks = graph.traits, graph.traits.tasks
+        self._graphs = _Graphs(recipe, graph.traits, graph)
+        self._use(user_dict)
 
     def _use(self, entries: DictionarySource | None) -> None:
-        trie = EMPTY if entries is None else UserDictionary(entries, self._tag_names).trie
+        trie, traits = EMPTY, self.traits
+        if entries is not None:
+            trie = UserDictionary(entries, traits.tag_names, entities=traits.entities).trie
         self._trie = Trie(*map(aligned, trie))
 
     def _parse_batch(self, texts: list[str], form: Form) -> Iterable[Document]:
+        return assemble(texts, self._run(self._graphs.whole, texts, form))
+
+    def _cut_batch(self, texts: list[str]) -> Iterable[list[str]]:
+        return word_lists(texts, self._run(self._graphs.words, texts, "text"))
+
+    def _run(self, graph: Callable[[], Graph], texts: list[str], form: Form) -> Columns[list[Any]]:
         forks.refuse_if_forked()
         rows = np.array([text.encode() for text in texts], object)
         flags = np.array(form == "text"), np.array(form == "segmented")
-        results = (self._graph or self._reopen()).run(rows, *flags, *self._trie)
+        results = graph().run(rows, *flags, *self._trie)
         if results.at_limit is not None and results.at_limit.any():
             warnings.warn(
                 f"a sentence of over {SENTENCE_LIMIT} characters was cut into shorter ones",
                 ZhparseWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
-        columns: list[Any] = [None if column is None else column.tolist() for column in results]
-        return assemble(texts, Columns(*columns))
+        return Columns._make(None if column is None else column.tolist() for column in results)
 
     def __copy__(self) -> Self:
         parser = type(self).__new__(type(self))
@@ -88,26 +139,11 @@ class Parser(BaseParser):
         return parser
 
     def __getstate__(self) -> dict[str, Any]:
-        """How the parser was loaded, and its dictionary. The model is loaded again on first use,
-        since a process pool loses a task that fails while it is unpickled, and then hangs."""
-        if self._recipe is None:
+        """How the parser was loaded, and its dictionary."""
+        if not self._can_reload:
             raise ZhparseError("only a parser from keras_zhparse.load can be pickled")
-        return self.__dict__ | {"_graph": None}
+        return self.__dict__
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._trie = Trie(*map(aligned, self._trie))
-
-    def _reopen(self) -> Graph:
-        with _reopening:
-            graph = _graph_of_pickles(self._recipe, self._load_id)
-        if (graph.tasks, graph.tag_names) != (self.tasks, self._tag_names):
-            raise ZhparseError("the model has changed since this parser was pickled; load it again")
-        self._graph = graph
-        return graph
-
-
-@lru_cache(maxsize=4)
-def _graph_of_pickles(recipe: Recipe, load_id: str) -> Graph:
-    """A pool sends the parser with each task, and the worker should load it once."""
-    return open_graph(recipe)

@@ -25,8 +25,8 @@ _starting = threading.Lock()
 
 
 class FrozenGraph:
-    def __init__(self, frozen: Frozen) -> None:
-        self.tasks, self.tag_names = tuple(frozen.tasks), tuple(frozen.tag_names)
+    def __init__(self, frozen: Frozen, contents: list[str] | None) -> None:
+        self.traits, self.contents = frozen.traits, contents
         self._columns = list(frozen.fetches)
         self._weights = [aligned(weight) for weight in frozen.weights]
         self._graph = tf.Graph()

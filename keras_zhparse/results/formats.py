@@ -41,6 +41,19 @@ _WRITERS = {
     "tagged": _tagged,
 }
 FORMATS = ("conllu", "json", *_WRITERS)
+_SHOWN_TASKS = {
+    "conllu": ("tags", "dep", "ner"),
+    "brackets": ("con",),
+    "words": ("words",),
+    "tagged": ("tags",),
+}
+
+
+def shown_tasks(form: str | None, terminal: bool) -> tuple[str, ...] | None:
+    """The tasks whose results a format holds, or None for all."""
+    if form is None:  # off a terminal, phrases are shown only where there are no arcs
+        return None if terminal else (*_SHOWN_TASKS["conllu"], "con")
+    return _SHOWN_TASKS.get(form)
 
 
 def render(

@@ -7,17 +7,23 @@ from typing import Any
 
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.results.sentence import ParsedText, Sentence
+from keras_zhparse.results.verbatim import Verbatim
 from keras_zhparse.results.words import Confidence, Phrase, Word
 
 _WORD_FIELDS = Word._fields[1:]
 # JSON allows these unescaped. But controls drive a terminal, separators end some readers' lines,
 # direction marks reorder what is shown, and UTF-8 cannot hold a surrogate.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def to_json(record: Mapping[str, Any]) -> str:
     """One line, with Chinese left readable."""
-    line = json.dumps(record, ensure_ascii=False)
+    parts = (
+        f"{_encode(key)}: {value.json if isinstance(value, Verbatim) else _encode(value)}"
+        for key, value in record.items()
+    )
+    line = "{" + ", ".join(parts) + "}"
     return _UNSAFE.sub(lambda mark: f"\\u{ord(mark[0]):04x}", line)
 
 

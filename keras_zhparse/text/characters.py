@@ -5,7 +5,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from keras_zhparse.text import matching, sentences
-from keras_zhparse.text.classes import classify, following, indices_of, is_any
+from keras_zhparse.text.classes import classify, following, indices_of, is_any, previous
 from keras_zhparse.text.constraints import CUT, IN_ADDRESS, JOIN, for_decoders, gap_constraints
 from keras_zhparse.text.dictionary import ANY_TAG, ROOT, Trie
 from keras_zhparse.text.folding import fold
@@ -27,7 +27,14 @@ class Characters(NamedTuple):
     in_address: tf.Tensor  # a URL or an e-mail address goes on after the character
     ends_sentence: tf.Tensor
     at_limit: tf.Tensor  # the sentence ends here only because it grew too long
-    matches: matching.Matches | None  # of a dictionary that is preferred, and so not yet applied
+    matches: matching.Matches | None  # of the dictionary, which `gaps` obey only if it is forced
+
+
+class _Consulted(NamedTuple):
+    gaps: tf.Tensor
+    in_word: tf.Tensor  # a mark here ends no sentence
+    tag_names: tf.Tensor
+    prefixes: tf.Tensor
 
 
 def read_characters(
@@ -46,24 +53,25 @@ def read_characters(
     classes, letters = classify(code_points)
     is_spacing = is_any(classes, " \n")
     gaps = gap_constraints(letters, following(is_spacing), segmented)
-    in_word = tf.equal(gaps, IN_ADDRESS)
-    # Forced entries leave their tags here; preferred ones, their rows in the trie.
-    found = tf.fill(tf.shape(gaps), ROOT if prefer else ANY_TAG)
+    untagged, unmatched = (tf.fill(tf.shape(gaps), each) for each in (ANY_TAG, ROOT))
+    consulted = unchanged = _Consulted(gaps, tf.equal(gaps, IN_ADDRESS), untagged, unmatched)
     if trie is not None:
-        trie, unchanged = Trie(*map(tf.convert_to_tensor, trie)), (gaps, in_word, found)
-        gaps, in_word, found = tf.cond(
+        trie = Trie(*map(tf.convert_to_tensor, trie))
+        consulted = tf.cond(
             matching.has_entries(trie),
-            lambda: _consult(trie, prefer, folded, classes, *unchanged[:2]),
+            lambda: _consult(trie, prefer, folded, classes, unchanged),
             lambda: unchanged,
         )
+    gaps, in_word, tag_names, found = consulted
     in_name = name_dots(folded, classes)
     folded = tf.where(in_name, NAME_DOT, folded)
     marked_ends = sentences.sentence_ends(classes, in_word | in_name) & split
     ends_before = tf.cumsum(tf.cast(marked_ends, tf.int32), exclusive=True)
 
     kept = indices_of(~is_spacing)
-    code_points, folded, classes, gaps, found, ends_before = (
-        tf.gather(each, kept) for each in (code_points, folded, classes, gaps, found, ends_before)
+    columns = (code_points, folded, classes, gaps, tag_names, found, ends_before)
+    code_points, folded, classes, gaps, tag_names, found, ends_before = (
+        tf.gather(each, kept) for each in columns
     )
     rows = tf.searchsorted(row_starts, kept, side="right") - 1
     sentence_keys = rows + ends_before
@@ -78,30 +86,33 @@ def read_characters(
         rows=rows,
         offsets=kept - tf.gather(row_starts, rows),
         gaps=tf.where(ends, CUT, plain_gaps),
-        tag_names=tf.fill(tf.shape(found), ANY_TAG) if prefer else found,
+        tag_names=tag_names,
         in_address=tf.equal(gaps, IN_ADDRESS),
         ends_sentence=ends,
         at_limit=at_limit,
-        matches=matching.Matches(found, trie) if prefer and trie is not None else None,
+        matches=None if trie is None else matching.Matches(found, trie),
     )
 
 
 def _consult(
-    trie: Trie,
-    prefer: bool,
-    folded: tf.Tensor,
-    classes: tf.Tensor,
-    gaps: tf.Tensor,
-    in_word: tf.Tensor,
-) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    matches = matching.find_matches(trie, folded, gaps)
-    may_cut = tf.not_equal(for_decoders(gaps), JOIN) | is_any(classes, " \n")
+    trie: Trie, prefer: bool, folded: tf.Tensor, classes: tf.Tensor, unchanged: _Consulted
+) -> _Consulted:
+    is_space = is_any(classes, " ")
+    kept = indices_of(~is_space)
+    folded, classes, gaps, in_word, after_space = (
+        tf.gather(each, kept) for each in (folded, classes, *unchanged[:2], previous(is_space))
+    )
+    matches = matching.find_matches(trie, folded, gaps, after_space)
+    may_cut = tf.not_equal(for_decoders(gaps), JOIN) | is_any(classes, "\n")
     chosen = matching.choose(matches, may_cut, DICTIONARY_WORD_LIMIT)
     # Sentences are split before the model runs, so a preferred entry shields its marks too.
     # An entry that starts with a mark, as `！！` does, is punctuation, and still ends a sentence.
     shielded = matching.covered(tf.where(is_any(classes, _MARKS), ROOT, chosen), trie)
     in_word |= shielded & is_any(classes, _MARKS)
-    if prefer:
-        return gaps, in_word, matches.entries
-    gaps, tag_names = matching.impose(chosen, trie, gaps)
-    return gaps, in_word, tag_names
+    tag_names = tf.fill(tf.shape(gaps), ANY_TAG)
+    if not prefer:
+        gaps, tag_names = matching.impose(chosen, trie, gaps)
+    return _Consulted._make(
+        tf.tensor_scatter_nd_update(old, tf.expand_dims(kept, 1), new)
+        for old, new in zip(unchanged, (gaps, in_word, tag_names, matches.entries), strict=True)
+    )

@@ -72,14 +72,15 @@ _PIECE = f"(?:{_LETTER}|{_NUMBER})+"
 _UNDERSCORED = f"(?:LL?|{_PIECE}LL?){_PIECE}(?:LL?{_PIECE})*L?L?"
 _MASKED = "[09]+sss+[09]+"  # 138****5678
 _CODE = f"{_UNDERSCORED}|{_MASKED}|{_MIXED}"
-_LONG_MARK = r"~+|_+|--+|\.\.\.+|s+|LL+"
+_LONG_MARK = r"~+|_+|--+|\.\.\.+|s+|LL+|\?==?"
 _FOREIGN_WORD = "(?:[Kf][ez]*)+"
-_NUMERAL = "[1ntbgW]+d[1nb]+|[FGT][FGTUWb]+(?:d[FGb]+)?"
+_FINANCIAL = "[FGT][FGTUWb]+(?:d[FGb]+)?"
+_NUMERAL = f"[1ntbgW]+d[1nb]+|{_FINANCIAL}"
 _UNCUT = rf"\+?(?:{_CODE}|{_NUMBER})|{_LETTER}+|{_FOREIGN_WORD}|(?:je*)+|{_NUMERAL}|{_LONG_MARK}"
 # Hyphens and signs may belong to what they touch (F-16A, 20%, AT&T), so the model cuts those.
 _COMPOUND = r"(?:-?[aA09u']e*)*"
 _SET_APART = (
-    rf"""(?:[S=M`()<>\[\]q"]|RR?)[ekz]*|{_FOREIGN_WORD}"""
+    rf"""(?:[S=M`()<>\[\]q"]|RR?)[ekz]*|{_FOREIGN_WORD}|{_FINANCIAL}"""
     rf"|\+?{_COMPOUND}-?(?:{_CODE}|[u']e*){_COMPOUND}|{_LONG_MARK}"
 )
 

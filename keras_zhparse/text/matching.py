@@ -1,25 +1,22 @@
 """Finding a dictionary's entries in text, and choosing among them.
 
-A character holds only the longest entry that starts at it, and the trie leads from that to the
-shorter ones. So memory does not grow with the entries' lengths.
+A character holds only the longest prefix that starts at it, and the trie leads from that to the
+entries. So memory does not grow with the entries' lengths.
 """
 
-import math
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from keras_zhparse.text.classes import indices_of, previous
-from keras_zhparse.text.constraints import CUT, FREE, JOIN, for_decoders
-from keras_zhparse.text.dictionary import ANY_TAG, CODE_POINTS, EMPTY, ROOT, Trie
+from keras_zhparse.text.constraints import CUT, JOIN, for_decoders
+from keras_zhparse.text.dictionary import AFTER_SPACE, EMPTY, NO_STEP, ROOT, STEPS, Trie
 
-# The model is sure that a gap is inside a word when it gives a cut less than this chance.
-_SURE = 0.01
 _FLAT = tf.TensorShape([None])
 
 
 class Matches(NamedTuple):
-    entries: tf.Tensor  # the trie's row of the longest entry that starts at each character
+    entries: tf.Tensor  # the trie's row of the longest prefix that starts at each character
     trie: Trie
 
 
@@ -27,17 +24,22 @@ def has_entries(trie: Trie) -> tf.Tensor:
     return tf.size(trie.keys) > len(EMPTY.keys)
 
 
-def find_matches(trie: Trie, characters: tf.Tensor, gaps: tf.Tensor) -> Matches:
-    """Flat [N], ending in a line break. No match crosses a CUT."""
-    characters = tf.cast(characters, tf.int64)
+def find_matches(
+    trie: Trie, characters: tf.Tensor, gaps: tf.Tensor, after_space: tf.Tensor
+) -> Matches:
+    """Flat [N], with line breaks but no other spacing, and ending in one. No match crosses a CUT,
+    but for spacing where the entry has it too."""
+    later = tf.where(tf.equal(previous(gaps), CUT), NO_STEP, characters)
+    later = tf.where(after_space, characters + AFTER_SPACE, later)
+    first, later = tf.cast(characters, tf.int64), tf.cast(later, tf.int64)
 
     def step(offset: tf.Tensor, starts: tf.Tensor, rows: tf.Tensor, deepest: tf.Tensor) -> tuple:
-        keys = tf.cast(rows, tf.int64) * CODE_POINTS + tf.gather(characters, starts + offset)
+        steps = tf.where(offset > 0, tf.gather(later, starts + offset), tf.gather(first, starts))
+        keys = tf.cast(rows, tf.int64) * STEPS + steps
         rows = tf.searchsorted(trie.keys, keys)
         starts, rows = _those(tf.equal(tf.gather(trie.keys, rows), keys), starts, rows)
         deepest = tf.tensor_scatter_nd_update(deepest, tf.expand_dims(starts, 1), rows)
-        goes_on = tf.not_equal(tf.gather(gaps, starts + offset), CUT)
-        return offset + 1, *_those(goes_on, starts, rows), deepest
+        return offset + 1, starts, rows, deepest
 
     at_root = tf.fill(tf.shape(gaps), ROOT)
     *_, deepest = tf.while_loop(
@@ -46,14 +48,15 @@ def find_matches(trie: Trie, characters: tf.Tensor, gaps: tf.Tensor) -> Matches:
         (0, tf.range(tf.size(gaps)), at_root, at_root),
         shape_invariants=(tf.TensorShape([]), _FLAT, _FLAT, _FLAT),
     )
-    return Matches(tf.gather(trie.entries, deepest), trie)
+    return Matches(deepest, trie)
 
 
 def choose(matches: Matches, may_cut: tf.Tensor, room: tf.Tensor | int) -> tf.Tensor:
     """Flat [N]: the entries that win, leftmost first and then longest, of those that may be cut
     at both edges and are no longer than the `room` at their start. ROOT stands elsewhere."""
     trie, size = matches.trie, tf.size(may_cut)
-    starts = indices_of(tf.not_equal(matches.entries, ROOT) & previous(may_cut))
+    longest = tf.gather(trie.entries, matches.entries)
+    starts = indices_of(tf.not_equal(longest, ROOT) & previous(may_cut))
     room = tf.gather(tf.broadcast_to(room, [size]), starts)
 
     def misfits(rows: tf.Tensor) -> tf.Tensor:
@@ -62,11 +65,11 @@ def choose(matches: Matches, may_cut: tf.Tensor, room: tf.Tensor | int) -> tf.Te
         return (lengths > 0) & ((lengths > room) | ~tf.gather(may_cut, last))
 
     def shorten(rows: tf.Tensor, wrong: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        parents = tf.maximum(tf.gather(trie.keys, rows), 0) // CODE_POINTS
+        parents = tf.maximum(tf.gather(trie.keys, rows), 0) // STEPS
         rows = tf.where(wrong, tf.gather(trie.entries, parents), rows)
         return rows, misfits(rows)
 
-    rows = tf.gather(matches.entries, starts)
+    rows = tf.gather(longest, starts)
     rows, _ = tf.while_loop(
         lambda _, wrong: tf.reduce_any(wrong), shorten, (rows, misfits(rows)), (_FLAT, _FLAT)
     )
@@ -76,11 +79,13 @@ def choose(matches: Matches, may_cut: tf.Tensor, room: tf.Tensor | int) -> tf.Te
 
 
 def impose(chosen: tf.Tensor, trie: Trie, gaps: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """Flat [N]: the gaps with each `chosen` entry as one word, and its tag at its start."""
+    """Flat [N]: the gaps with each `chosen` entry as one word, and its tag at its start.
+    An entry with spaces gets only its edges."""
     opened, closed = _edges(chosen, trie)
-    inside = tf.cumsum(opened - closed)[:-1] > 0
+    words = tf.where(tf.gather(trie.spaces, chosen) > 0, ROOT, chosen)
+    inside = covered(words, trie)
     gaps = tf.where(inside & tf.not_equal(for_decoders(gaps), JOIN), JOIN, gaps)
-    return tf.where((opened + closed)[1:] > 0, CUT, gaps), tf.gather(trie.tags, chosen)
+    return tf.where((opened + closed)[1:] > 0, CUT, gaps), tf.gather(trie.tags, words)
 
 
 def covered(chosen: tf.Tensor, trie: Trie) -> tf.Tensor:
@@ -88,28 +93,13 @@ def covered(chosen: tf.Tensor, trie: Trie) -> tf.Tensor:
     return tf.cumsum(opened - closed)[:-1] > 0
 
 
-def preferred_gaps(
-    matches: Matches, gaps: tf.Tensor, lengths: tf.Tensor, cut_logits: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """A batch's final gaps and tag names [B, n]. An entry wins unless a rule forbids a cut at one
-    of its edges, or the model is sure that there is none."""
-
-    def with_entries() -> tuple[tf.Tensor, ...]:
-        room = lengths[:, None] - tf.range(tf.shape(gaps)[1])
-        sure = tf.equal(gaps, FREE) & (cut_logits < math.log(_SURE / (1 - _SURE)))
-        # Every row's last gap may be cut, so the rows can be laid end to end.
-        may_cut = (room <= 1) | ~(sure | tf.equal(gaps, JOIN))
-        entries, may_cut, room, flat = (
-            tf.reshape(each, [-1]) for each in (matches.entries, may_cut, room, gaps)
-        )
-        chosen = choose(Matches(entries, matches.trie), may_cut, room)
-        return tuple(
-            tf.reshape(each, tf.shape(gaps)) for each in impose(chosen, matches.trie, flat)
-        )
-
-    return tf.cond(
-        has_entries(matches.trie), with_entries, lambda: (gaps, tf.fill(tf.shape(gaps), ANY_TAG))
-    )
+def entity_tags(chosen: tf.Tensor, trie: Trie) -> tf.Tensor:
+    """Flat [N]: each character's place in Labels.entity_tags, by the `chosen` entries alone."""
+    is_first = tf.not_equal(chosen, ROOT)
+    labels = tf.pad(tf.gather(trie.entities, tf.gather(chosen, indices_of(is_first))), [[1, 0]])
+    labels = tf.gather(labels, tf.cumsum(tf.cast(is_first, tf.int32)))
+    named = covered(chosen, trie) & (labels > 0)
+    return tf.where(named, 2 * labels - tf.cast(is_first, tf.int32), 0)
 
 
 def _edges(chosen: tf.Tensor, trie: Trie) -> tuple[tf.Tensor, tf.Tensor]:

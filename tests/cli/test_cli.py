@@ -6,6 +6,7 @@ import pytest
 
 from keras_zhparse import ZhparseWarning
 from keras_zhparse.cli import build_parser, main, options
+from keras_zhparse.models.request import checked_request
 from keras_zhparse.parsing.paragraphs import drop_spaces
 from tests import tiny
 
@@ -89,6 +90,30 @@ def test_records_keep_their_keys(run):
     assert results == records
 
 
+def test_a_records_values_come_back_as_they_were_written(run):
+    values = '"n": 99999999999999.99, "m": {"a":[1.10, -0, 1e999, "},"]}, "big": ' + "9" * 5000
+    output = run("--jsonl", f'--text= {{ {values} ,"text" : "" }} ')
+    assert output == f'{{{values}, "text": "", "sentences": []}}\n'
+
+
+@pytest.mark.parametrize(
+    ("flags", "joint", "kmcnn"),
+    [
+        ([], "tags dep", "tags con"),
+        (["--format=conllu"], "tags dep", "tags"),
+        (["--format=words"], "words", "words"),
+        (["--format=json"], "dep con", "con"),
+    ],
+)
+def test_only_what_a_format_shows_is_predicted(flags, joint, kmcnn, networks, parsers, monkeypatch):
+    asked = []
+    monkeypatch.setattr(options, "load", lambda tasks=None: asked.append(tasks) or parsers("joint"))
+    main(["parse", "--text=", *flags])
+    for name, expected in (("joint", joint), ("kmcnn", kmcnn)):
+        request = checked_request(networks(name).settings, networks(name).labels, *asked)
+        assert request.tasks == tuple(expected.split())
+
+
 def test_a_records_own_sentences_are_replaced_with_a_warning(run, capsys):
     main(["parse", "--jsonl", '--text={"text": "", "sentences": 3}'])
     output, errors = capsys.readouterr()
@@ -104,7 +129,6 @@ def test_a_records_own_sentences_are_replaced_with_a_warning(run, capsys):
         '{"id": 1}',
         '{"text": 1}',
         '{"text": "\\ud800"}',
-        '{"text": "", "n": 1e999}',
         "[" * 9999,
     ],
     ids=lambda line: line[:20],

@@ -1,4 +1,5 @@
 import shutil
+import time
 
 import keras_hub
 import numpy as np
@@ -7,6 +8,7 @@ import tensorflow as tf
 from safetensors.numpy import load_file, save_file
 
 from keras_zhparse import ZhparseError
+from keras_zhparse.models.joint import bert_files
 from keras_zhparse.models.joint.bert_files import read_bert
 from keras_zhparse.models.joint.transformer import Transformer
 from keras_zhparse.models.storage import load_network
@@ -45,7 +47,8 @@ def test_a_model_with_adapters_takes_only_its_own_bert(model_folders, bert_folde
     assert load_network(
         folder, changed_copy(bert_folder, tmp_path, dict)
     ).settings.adapters.source == str(tmp_path)
-    changed_copy(bert_folder, tmp_path, lambda old: {k: 2 * v for k, v in old.items()})
+    changed = "bert.encoder.layer.1.output.dense.bias"
+    changed_copy(bert_folder, tmp_path, lambda old: old | {changed: 2 * old[changed]})
     with pytest.raises(ZhparseError, match="not the BERT"):
         load_network(folder, tmp_path)
     with pytest.raises(ZhparseError, match="needs no BERT"):
@@ -53,12 +56,15 @@ def test_a_model_with_adapters_takes_only_its_own_bert(model_folders, bert_folde
 
 
 def test_a_bert_that_cannot_be_had_names_the_cause(bert_folder, tmp_path, monkeypatch):
-    def offline(*_, **__):
-        raise OSError("no network")
+    def not_cached(*_, local_files_only, **__):
+        assert local_files_only
+        raise FileNotFoundError
 
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", not_cached)
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda _: time.sleep(5))
+    monkeypatch.setattr(bert_files, "_ANSWER_SECONDS", 0.01)
     for source, layers, message in [
-        ("google-bert/bert-base-chinese", 1, "no network.*offline.*--bert"),
+        ("google-bert/bert-base-chinese", 1, "no answer.*HF_ENDPOINT.*--bert"),
         (tmp_path, 1, "lacks config.json"),
         (bert_folder, 3, "fewer than the 3 layers"),
     ]:

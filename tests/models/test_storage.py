@@ -17,7 +17,9 @@ def test_a_model_of_every_released_format_parses_as_it_did(folder, monkeypatch):
     """These folders are never rewritten: a new format version adds its own."""
     monkeypatch.chdir(folder)  # a model with adapters names the BERT beside it
     expected = json.loads((folder / "expected.json").read_bytes())
-    documents = keras_zhparse.load(folder).parse_many(each["text"] for each in expected)
+    documents = keras_zhparse.load(folder, words="treebank").parse_many(
+        each["text"] for each in expected
+    )
     found = [each.to_dict() for each in documents]
     for sentence in (sentence for each in expected for sentence in each["sentences"]):
         sentence.setdefault("entities", None)  # a key that format 1's release lacked
@@ -26,7 +28,7 @@ def test_a_model_of_every_released_format_parses_as_it_did(folder, monkeypatch):
 
 def test_format_2_keeps_its_second_standard_and_its_calibration():
     folder = MODELS / "format-2/joint"
-    parser = keras_zhparse.load(folder, words="common", confidence=True)
+    parser = keras_zhparse.load(folder, confidence=True)
     for record in json.loads((folder / "expected-common.json").read_bytes()):
         expected = keras_zhparse.Document.from_dict(record)
         found = parser.parse(expected.text)

@@ -8,13 +8,16 @@ import sys
 
 import numpy as np
 import pytest
+import tensorflow as tf
+from tensorflow.python.eager import context
 
 from keras_zhparse import ZhparseError, load
 from keras_zhparse.parsing import cache, freezing
-from keras_zhparse.parsing.graphs import LiveGraph
+from keras_zhparse.parsing.graphs import LiveGraph, Traits
 from tests import tiny
 
-FROZEN = cache.Frozen(b"graph", [np.arange(1000.0)], ["in"], {"starts": "out"}, ["words"], ["N"])
+TRAITS = Traits(("words",), "common", ("common",), ("N",), ())
+FROZEN = cache.Frozen(b"graph", [np.arange(1000.0)], ["in"], {"starts": "out"}, TRAITS)
 KEY = "a" * 64
 
 
@@ -57,7 +60,7 @@ def test_a_graph_that_avoids_onednn_gives_the_same(name, model_folders, parsers,
 def test_only_the_same_model_and_options_share_a_graph(loaded, no_tracing, model_folders, tmp_path):
     copy = shutil.copytree(model_folders("joint"), tmp_path / "copy")
     assert load(copy).parse("我来了。") == loaded.parse("我来了。")
-    for options in ({"tasks": ["words"]}, {"confidence": True}, {"dict_mode": "prefer"}):
+    for options in ({"tasks": ["words"]}, {"confidence": True}, {"dict_mode": "force"}):
         with pytest.raises(RuntimeError, match="traced again"):
             load(copy, **options)
     shutil.copy(model_folders("kmcnn") / "model.keras", copy)
@@ -66,7 +69,9 @@ def test_only_the_same_model_and_options_share_a_graph(loaded, no_tracing, model
 
 
 def test_a_bert_is_not_cached(model_folders, folder):
-    assert isinstance(load(model_folders("joint-adapters"), tasks=["words"])._graph, LiveGraph)
+    assert isinstance(
+        load(model_folders("joint-adapters"), tasks=["words"])._graphs.whole(), LiveGraph
+    )
     assert not list(folder.iterdir())
 
 
@@ -87,12 +92,38 @@ def test_a_pickle_holds_the_dictionary_but_no_weights(loaded, no_tracing, parser
         pickle.dumps(parsers("joint"))
 
 
+def test_cut_runs_only_the_words_task_and_survives_a_pickle(loaded):
+    texts = [each.text for each in tiny.sentences()] + ["", " 去云杉岭。\n看 art😀。"]
+    expected = [[word.text for word in each.words] for each in loaded.parse_many(texts)]
+    assert list(loaded.cut_many(texts)) == expected
+    assert loaded._graphs.words().traits.tasks == ("words",)
+    cut = pickle.loads(pickle.dumps(loaded.cut))
+    assert cut(texts[-1]) == expected[-1]
+
+
+def test_cut_keeps_to_the_model_that_was_loaded(loaded, no_tracing, model_folders, tmp_path):
+    parser = load(shutil.copytree(model_folders("joint"), tmp_path / "copy"))
+    shutil.rmtree(tmp_path / "copy")
+    assert parser.cut("我们来了") == [word.text for word in parser.parse("我们来了").words]
+
+
+def test_a_programs_checks_on_numbers_stay_out_of_the_cache(model_folders, folder):
+    tf.debugging.enable_check_numerics()
+    try:
+        load(model_folders("joint"), tasks=["words"])
+        assert context.context().op_callbacks
+    finally:
+        tf.debugging.disable_check_numerics()
+    assert [b"CheckNumerics" in path.read_bytes() for path in folder.iterdir()] == [False]
+
+
 def test_a_damaged_entry_is_a_miss(folder):
     cache.write(KEY, FROZEN)
     [path] = folder.iterdir()
     whole = path.read_bytes()
     np.testing.assert_equal(cache.read(KEY), FROZEN)
-    for damaged in (b"", whole[:-100], whole[:5000] + b"\xff" + whole[5001:]):
+    reshaped = whole.replace(b"(1000,)", b"(0000,)")  # NumPy then stops short of the zip's checksum
+    for damaged in (b"", whole[:-100], whole[:5000] + b"\xff" + whole[5001:], reshaped):
         path.write_bytes(damaged)
         assert cache.read(KEY) is None
 
@@ -152,3 +183,4 @@ def test_a_program_keeps_its_settings_and_may_fork_only_before_loading(loaded, m
     command = [sys.executable, "-c", HOST_PROGRAM, model_folders("joint")]
     done = subprocess.run(command, env=plain, capture_output=True, text=True, timeout=300)
     assert (done.returncode, '"spawn"' in done.stdout) == (0, True), done.stderr
+    assert "CUDA error" not in done.stderr

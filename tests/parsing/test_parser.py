@@ -37,10 +37,15 @@ def test_wrong_arguments_are_named(parsers, networks):
     for call, argument in [
         (parser.parse_many, "好"),
         (parser.parse_words, "好"),
-        (parser.parse, 1),
+        (parser.cut_many, "好"),
     ]:
         with pytest.raises(TypeError):
             call(argument)
+    with pytest.raises(ZhparseError, match="at index 1: expected a str, not the float nan"):
+        list(parser.parse_many(["好", float("nan")]))
+    for word in ("New York", "", "\u200b", None):
+        with pytest.raises(ZhparseError, match="at index 1: "):
+            parser.parse_words(["很", word, "大"])
     with pytest.raises(ZhparseError, match="offers words, tags, con"):
         Parser(networks("kmcnn"), tasks=["dep"])
 

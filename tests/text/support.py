@@ -18,8 +18,8 @@ def reader(prefer=False):
     return tf.function(read, signature, autograph=False)
 
 
-def trie_of(entries, tag_names=()):
-    return UserDictionary(entries, tag_names).trie
+def trie_of(entries, tag_names=(), entities=()):
+    return UserDictionary(entries, tag_names, entities=entities).trie
 
 
 def sentences(text, trie=EMPTY, prefer=False):

@@ -1,24 +1,20 @@
 import random
 import warnings
 
-import numpy as np
 import pytest
 import regex
-import tensorflow as tf
 
 from keras_zhparse import ZhparseError, ZhparseWarning
-from keras_zhparse.text.constraints import CUT, FREE, JOIN
 from keras_zhparse.text.entries import read_entries
-from keras_zhparse.text.matching import preferred_gaps
 from tests.text.support import drawn, gaps, reader, sentences, trie_of
-
-PREFER = tf.function(preferred_gaps, autograph=False, reduce_retracing=True)
 
 
 def entries_and_warnings(source):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ZhparseWarning)
-        return read_entries(source, ["PROPN"]), [str(each.message) for each in caught]
+        return read_entries(source, ["PROPN", "CD"], ["ORG", "nt"]), [
+            str(each.message) for each in caught
+        ]
 
 
 @pytest.mark.parametrize(
@@ -42,6 +38,16 @@ def entries_and_warnings(source):
         ("3,000", "3,000", ""),
         (", 9 w", ",", "w"),
         ("c++ 3 nz", "c++", "nz"),
+        ("云杉岭/ns", "云杉岭", "ns"),
+        ("Keras/PROPN", "Keras", "PROPN"),
+        ("元/kg 3 q", "元/kg", "q"),
+        *((word, word, "") for word in ["TCP/IP", "DVD/CD", "km/h", "和/或"]),
+        ("云杉岭 0", "云杉岭", None),
+        ("云杉岭,0.0,PROPN", "云杉岭", None),
+        ("Blue  Kite Cafe\tORG", "Blue Kite Cafe", "ORG"),
+        ("Formula 1\t5\tORG", "Formula 1", "ORG"),
+        ("Blue Kite,PROPN,nt", "Blue Kite", "nt"),
+        ("好多鱼 100\tnt", "好多鱼", "nt"),
     ],
 )
 def test_forms_of_a_line(line, word, tag):
@@ -57,6 +63,7 @@ def test_forms_of_a_line(line, word, tag):
         ("a.csv", "词性,词语,备注\nPROPN,云杉岭,一座山\n,北门,在 北边\n"),
         ("a.csv", "0,云杉岭,n/a,PROPN\n1,北门,5,\n"),
         ("a.csv", "word,freq,tag\n云杉岭,3,ＰＲＯＰＮ\n,7,PROPN\n北门,,\n"),
+        ("a.csv", ",word,tag\n0,云杉岭,PROPN\n1,北门,\n"),
         ("a.CSV", "云杉岭,山,PROPN\n北门,门\n"),
     ],
 )
@@ -128,53 +135,3 @@ def test_a_mark_in_an_entry_ends_no_sentence(prefer):
     trie = trie_of(["加油！少年", "Yahoo!", "。", "！！"])
     expected = ["看加油!少年吧。", "用Yahoo!搜！！", "加油！", "少女"]
     assert sentences("".join(expected), trie, prefer) == expected
-
-
-def prefer(texts, trie, logits):
-    """Each text is one sentence, and has a row of `logits`."""
-    characters = reader(True)(texts, False, trie)
-    lengths = np.array(list(map(len, texts)), np.int32)
-    entries, given = (
-        tf.RaggedTensor.from_row_lengths(each, lengths).to_tensor()
-        for each in (characters.matches.entries, characters.gaps)
-    )
-    matches = characters.matches._replace(entries=entries)
-    final, tags = PREFER(matches, given, tf.constant(lengths), tf.constant(logits, tf.float32))
-    return final.numpy(), tags.numpy()
-
-
-@pytest.mark.parametrize(
-    ("entries", "expected", "tagged"),
-    [
-        (["和服 N"], "产^品^和^服^务^好", []),
-        (["和服 N", "服务好 N"], "产^品^和|服务好", [3]),
-        (["品 N", "和服 N", "和 N"], "产^品|和|服^务^好", [2]),
-        (["产品和 N", "产品和服"], "产品和|服^务^好", [0]),
-        ([], "产^品^和^服^务^好", []),
-    ],
-)
-def test_a_preferred_entry_yields_only_to_a_sure_word(entries, expected, tagged):
-    text = "产品和服务好"
-    final, tags = prefer([text], trie_of(entries, ["N"]), [[-20, 5, -1, -20, 5, -20]])
-    assert (drawn(text, final[0]), np.flatnonzero(tags[0]).tolist()) == (expected, tagged)
-
-
-def test_preferred_entries_agree_with_a_plain_search():
-    draw = random.Random(1)
-    words = {"".join(draw.choices("甲乙a", k=draw.randint(1, 4))) for _ in range(25)}
-    texts = ["".join(draw.choices("甲乙a", k=draw.randint(1, 30))) for _ in range(60)]
-    logits = [draw.choices([-20, -1, 5], k=max(map(len, texts))) for _ in texts]
-    final, _ = prefer(texts, trie_of(words), logits)
-    for text, scores, found in zip(texts, logits, final, strict=True):
-        expected = [JOIN if text[at : at + 2] == "aa" else FREE for at in range(len(text))]
-        edges = {at + 1 for at, gap in enumerate(expected) if gap == FREE and scores[at] > -20}
-        edges |= {0, len(text)}
-        start = 0
-        while start < len(text):
-            fitting = [w for w in words if text.startswith(w, start) and start + len(w) in edges]
-            size = max(map(len, fitting), default=0) if start in edges else 0
-            if size:
-                expected[start : start + size] = [JOIN] * (size - 1) + [CUT]
-                expected[start - 1] = CUT
-            start += max(size, 1)
-        assert drawn(text, found) == drawn(text, expected)

@@ -1,9 +1,11 @@
 """A pretrained BERT's files, from a folder or from Hugging Face."""
 
 import json
+import queue
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from keras_zhparse.text.limits import SENTENCE_LIMIT
 
 _FILES = ("config.json", "vocab.txt", "model.safetensors")
 _REVISIONS = {"google-bert/bert-base-chinese": "8f23c25b06e129b6c986331a13d8d025a92cf0ea"}
+_ANSWER_SECONDS = 15
 _LAYER = re.compile(r"encoder\.layer\.(\d+)\.")
 
 
@@ -63,13 +66,44 @@ def read_bert(source: str, layers: int) -> BertFiles:
 def _download(name: str) -> Path:
     """Once cached, a pinned revision needs no network. The client shows its own progress bar."""
     with needing_the_extra():
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    revision = _REVISIONS.get(name)
+
+    def fetch(local_files_only: bool) -> Path:
+        options = {"revision": revision, "local_files_only": local_files_only}
+        paths = [hf_hub_download(name, file, **options) for file in _FILES]
+        return Path(paths[0]).parent
+
+    with suppress(OSError, ValueError):
+        return fetch(local_files_only=True)
     try:
-        paths = [hf_hub_download(name, file, revision=_REVISIONS.get(name)) for file in _FILES]
+        # Where the site is blocked, a download would try again for many minutes.
+        _in_time(lambda: get_hf_file_metadata(hf_hub_url(name, _FILES[0], revision=revision)))
+        return fetch(local_files_only=False)
     except Exception as error:  # the client's and its transport's errors share no narrower class
         reason = str(error).strip().partition("\n")[0]
         raise ZhparseError(
             f"cannot load the BERT {name}: it is no folder, and Hugging Face did not give it "
-            f"({reason}). If you are offline, give --bert a folder with {', '.join(_FILES)}."
+            f"({reason}). If the site is blocked, set HF_ENDPOINT to a mirror's address. "
+            f"If you are offline, give --bert a folder with {', '.join(_FILES)}."
         ) from None
-    return Path(paths[0]).parent
+
+
+def _in_time(request: Callable[[], object]) -> None:
+    """A client's own timeout starts anew for each of a host's addresses, and omits the look-up."""
+    outcome: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+
+    def attempt() -> None:
+        try:
+            request()
+            outcome.put(None)
+        except Exception as error:
+            outcome.put(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    try:
+        error = outcome.get(timeout=_ANSWER_SECONDS)
+    except queue.Empty:
+        error = TimeoutError(f"no answer in {_ANSWER_SECONDS} seconds")
+    if error:
+        raise error

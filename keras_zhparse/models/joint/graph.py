@@ -12,6 +12,7 @@ from keras_zhparse.models.config import GraphConfig
 from keras_zhparse.models.contracts import UNLABELLED, Analysis, Batch, Features, Gold, Head, Words
 from keras_zhparse.models.joint.added import AddedTagger, overlaid, own_tags
 from keras_zhparse.models.joint.entities import EntityTagger
+from keras_zhparse.models.joint.user_words import apply_dictionary
 from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.request import DEPENDENCIES, ENTITIES, WORDS, Request
 from keras_zhparse.models.tensors import (
@@ -25,7 +26,7 @@ from keras_zhparse.models.tensors import (
     word_ends,
 )
 from keras_zhparse.text.constraints import CUT, FREE
-from keras_zhparse.text.matching import preferred_gaps
+from keras_zhparse.text.matching import has_entries
 
 # A wrong cut spoils two words, and with them their tags and arcs.
 _CUT_WEIGHT = 2.0
@@ -129,9 +130,9 @@ class GraphHead(Head):
         by_standard = self.cut_logits(features)
         cut_logits = _of_standard(by_standard, batch)
         if batch.matches is not None:
-            # What only the treebank fuses (太甜) is no word that an entry must spare.
-            leniently = tf.maximum(cut_logits, by_standard[:, :, 1])
-            gaps, tag_names = preferred_gaps(batch.matches, batch.gaps, batch.lengths, leniently)
+            gaps, tag_names, named = apply_dictionary(
+                batch, features.substrings, cut_logits, by_standard[:, :, 1]
+            )
             batch = batch._replace(gaps=gaps, tag_names=tag_names)
         free = tf.equal(batch.gaps, FREE)
         is_last = batch.mask & ((free & (cut_logits > 0)) | tf.equal(batch.gaps, CUT))
@@ -165,6 +166,8 @@ class GraphHead(Head):
             ):
                 own = tagger.decode(*inputs, ends > 0)
                 entities = own if entities is None else overlaid(entities, own, first)
+            if batch.matches is not None:
+                entities = _with_named(entities, named, ends, batch)
         confidences = tf.stack(chances, -1) if chances else None
         return Analysis(Words(ends, tags, heads, relations), None, vectors, entities, confidences)
 
@@ -231,6 +234,16 @@ class GraphHead(Head):
     def relation_logits(self, vectors: tf.Tensor, columns: tf.Tensor) -> tf.Tensor:
         pairs = tf.concat([vectors, pick(vectors, columns)], -1)
         return self.relation_output(tf.nn.relu(self.relation_hidden(pairs)))
+
+
+def _with_named(entities: tf.Tensor, named: tf.Tensor, ends: tf.Tensor, batch: Batch) -> tf.Tensor:
+    """The dictionary's entities, `named` [B, n], in the place of any that they touch."""
+    assert batch.matches is not None
+    return tf.cond(
+        has_entries(batch.matches.trie),
+        lambda: overlaid(entities, tf.where(ends > 0, pick(named, starts_of(ends)), 0), 0),
+        lambda: entities,
+    )
 
 
 def _of_standard(values: tf.Tensor, batch: Batch) -> tf.Tensor:

@@ -1,6 +1,7 @@
 """BERT's layers as constants, which Keras neither trains nor saves."""
 
 import hashlib
+import json
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -34,13 +35,17 @@ class Transformer:
             for name in ("word", "position", "token_type")
         )
         self.width, self._heads = words.shape[1], files.heads
-        # A sample is enough to tell one BERT from another, and costs no time.
-        self.digest = hashlib.sha256(words[:256].astype(np.float16).tobytes()).hexdigest()[:16]
+        self.digest = _digest(files)
+        self._sample = hashlib.sha256(words[:256].astype(np.float16).tobytes()).hexdigest()[:16]
         self._words, self._positions = tf.constant(words), tf.constant(positions + segments[0])
         self._norm = [weights[f"embeddings.LayerNorm.{part}"] for part in ("weight", "bias")]
         self._products = [[joined(at, names) for names in _PRODUCTS] for at in range(layers)]
         self._norms = [[joined(at, [name]) for name in _NORMS] for at in range(layers)]
         self.product_shapes = [tuple(kernel.shape) for kernel, _ in self._products[0]]
+
+    def has_digest(self, digest: str) -> bool:
+        """A model saved by release 0.1 holds the digest of a sample of the embeddings."""
+        return digest in (self.digest, self._sample)
 
     def embed(self, ids: tf.Tensor) -> tf.Tensor:
         states = tf.gather(self._words, ids) + self._positions[: tf.shape(ids)[1]]
@@ -67,6 +72,15 @@ class Transformer:
         flat = _normalised(flat + product(1, tf.reshape(context, [-1, self.width])), *first_norm)
         flat = _normalised(flat + product(3, _gelu(product(2, flat))), *second_norm)
         return tf.reshape(flat, [batch, time, self.width])
+
+
+def _digest(files: BertFiles) -> str:
+    """Of all that is used, however the files name and order it."""
+    digest = hashlib.sha256(json.dumps([files.heads, files.tokens]).encode())
+    for name in sorted(files.weights):
+        if name.endswith((".weight", ".bias")):
+            digest.update(np.ascontiguousarray(files.weights[name]).data)
+    return digest.hexdigest()
 
 
 def _normalised(states: tf.Tensor, scale: tf.Tensor, offset: tf.Tensor) -> tf.Tensor:
