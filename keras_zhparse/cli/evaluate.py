@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--gold", type=Path, required=True, metavar="PATH", help="an annotated file or a folder")
     add("--predicted", type=Path, metavar="FILE", help="UTF-8 parses to score, and no model")
-    add_parser_options(parser)
+    add_parser_options(parser, default_words="the one that gold follows")
     add("--segmented", action="store_true", help="give the model the gold words")
     add("--json", action="store_true", help="print one JSON object")
     add("--report", type=Path, metavar="FILE.html", help="write an error analysis")

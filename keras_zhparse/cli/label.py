@@ -6,6 +6,7 @@ from pathlib import Path
 from keras_zhparse.cli.options import add_encoding, add_parser_options, load_parser
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.files import read_lines, require_files
+from keras_zhparse.models.labels import TREEBANK
 from keras_zhparse.models.storage import WEIGHTS, model_folder
 
 
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="a folder for the labelled trees")
     add("--one-sentence-per-line", action="store_true", help="split no line into sentences")
     add("--bfloat16", action="store_true", help="quicker on a CPU with bfloat16 instructions")
-    add_parser_options(parser)
+    add_parser_options(parser, default_words=TREEBANK)
     add_encoding(parser)
 
 
@@ -28,9 +29,10 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.bfloat16:
         tf.config.optimizer.set_experimental_options({"auto_mixed_precision_onednn_bfloat16": True})
-    teacher = load_parser(arguments)
+    # `train --silver` takes its trees for the treebank's words, unless it is told otherwise.
+    teacher = load_parser(arguments, words=arguments.words or TREEBANK)
     lines = (line for path in arguments.texts for line in read_lines(path, arguments.encoding))
     sources = [model_folder(arguments.model) / WEIGHTS, *filter(None, [arguments.user_dict])]
-    options = [teacher.traits.words, arguments.dict_mode, arguments.confidence]
+    options = [arguments.words, arguments.dict_mode, arguments.confidence]
     run = fingerprint(sources) + "".join(map(str, filter(None, options)))
     label_text(teacher, run, lines, arguments.out, arguments.one_sentence_per_line)

@@ -61,7 +61,7 @@ def add_user_dict(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_parser_options(parser: argparse.ArgumentParser) -> None:
+def add_parser_options(parser: argparse.ArgumentParser, default_words: str = "common") -> None:
     """The keywords of `keras_zhparse.load`, but for `tasks`. What is not given stays None."""
     add = parser.add_argument
     add("--model", metavar="MODEL", help="a model folder, `bundled` (the default) or `accurate`")
@@ -69,7 +69,7 @@ def add_parser_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--words",
         choices=("treebank", "common"),
-        help="the word standard: 图书馆 and 不 是 (common, the default), or 图书 馆 and 不是",
+        help=f"the word standard: 图书 馆 and 不是, or 图书馆 and 不 是 (default: {default_words})",
     )
     add(
         "--confidence",

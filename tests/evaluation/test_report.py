@@ -78,7 +78,7 @@ def test_the_report_finds_each_kind_of_error(evaluate, tmp_path, capsys):
 
 
 def test_a_report_on_entities_alone(evaluate, tmp_path):
-    evaluate("--report", "page.html", gold="华 B-ORG\n为 I-ORG\n", predicted="华为 B-PER\n")
+    evaluate("--report", "page.html", gold="华 B-ORG\n为 B-PER\n", predicted="华 B-PER\n为 O\n")
     assert ["ORG", "PER", "1"] in Page((tmp_path / "page.html").read_text("utf-8")).rows
 
 

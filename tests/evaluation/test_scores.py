@@ -108,6 +108,10 @@ def test_entities_need_their_span_and_label_and_characters_are_no_words(scores):
     assert scores(gold, predicted) == {"entities": pytest.approx(100 * 2 * 1 / (3 + 4))}
 
 
+def test_a_label_that_gold_never_uses_is_not_scored(scores):
+    assert scores("今 O\n天 O\n沪 B-LOC\n", "今天 B-DATE\n沪 B-LOC\n") == {"entities": 100}
+
+
 def test_entities_count_only_where_gold_has_them(tmp_path):
     predicted = read_text(tmp_path, "去 O\n上海 B-LOC\n\n去 O\n北京 B-LOC\n")
     assert score([predicted[0], replace(predicted[1], entities=None)], predicted)["entities"] == 100

@@ -77,7 +77,9 @@ def address(full_export):
 
 def assert_same_methods(client, local):
     texts = [*(case["text"] for case in tiny.CASES), "\n".join(TEXTS * 10)]
-    assert_same_documents(client.parse_many(texts), local.parse_many(texts))
+    expected = list(local.parse_many(texts))
+    assert_same_documents(client.parse_many(texts), expected)
+    assert list(client.cut_many(texts[-3:])) == [[w.text for w in d.words] for d in expected[-3:]]
     found, expected = (
         [
             each.parse("好。走", one_sentence=True),
