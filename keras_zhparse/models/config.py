@@ -88,6 +88,7 @@ class KmcnnConfig:
     chart_labels: bool = False  # words and labels score in CKY, and a wrong label costs kappa
     one_gold_tree: bool = False  # a span of any but the best correct binarisation costs kappa too
     substrings: bool = False  # over characters, also read the vectors of known substrings
+    prune_below: float = _fraction(0.0)  # no span has an edge where a word's end is less likely
 
 
 @dataclass(frozen=True)
@@ -158,6 +159,7 @@ class TrainingConfig:
     vary_endings: float = _fraction(0.0)  # how often a final mark is dropped or made half-width
     drop_commas: float = _fraction(0.0)  # how often a short sentence loses all its commas
     derive_common: bool = False  # also see each GSD-style tree rewritten into common words
+    fixed_encoder: bool = False  # only the heads learn, and the layers under them drop nothing
     embedding_rate: float = 1.0  # the learning rate's multiple for the data's new strings
     replay: int = _optional_count(0)  # with --init, sentences that the first model labels
 
@@ -204,6 +206,8 @@ class Config:
             )
         if self.spans and not self.finds_arcs:
             raise ZhparseError("kmcnn and recursive build their own phrase tree; set spans to null")
+        if self.kmcnn and self.kmcnn.prune_below and (self.tagger or not self.kmcnn.chart_labels):
+            raise ZhparseError("kmcnn.prune_below needs chart_labels and no tagger; set it to 0")
         if self.tagger and self.finds_arcs:
             raise ZhparseError("transitions and graph find their own words; set tagger to null")
 

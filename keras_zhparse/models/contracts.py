@@ -111,6 +111,18 @@ class Nodes(NamedTuple):
     starts: tf.Tensor  # [B, S]; padding ends at 0
     ends: tf.Tensor
     hidden: tf.Tensor  # [B, S, units]
+    rows: tf.Tensor | None = None  # [N], if the others are [N, 1]: a list from all over the batch
+
+    def own_rows(self, table: tf.Tensor) -> tf.Tensor:
+        """A table of the batch [B, ...], with its rows lined up with the nodes'."""
+        return table if self.rows is None else tf.gather(table, self.rows)
+
+    def pick(self, values: tf.Tensor, positions: tf.Tensor) -> tf.Tensor:
+        """`values` [B, n] at a position in each node's own sentence."""
+        if self.rows is None:
+            return pick(values, positions)
+        cells = self.rows[:, None] * tf.shape(values)[1] + positions
+        return tf.gather(tf.reshape(values, [-1]), cells)
 
 
 class TreeScorer(keras.layers.Layer):

@@ -69,6 +69,21 @@ _ALL = (
         kmcnn={"direct_edges": True, "rectified": True},
         training={"learning_rate": 0.003, "embedding_rate": 3.0},
     ),
+    Config(
+        "kmcnn-paper",
+        EmbeddingConfig(size=50, longest=1, forget=0),
+        TrainingConfig(
+            optimizer="sgd",
+            learning_rate=0.02,
+            decay=False,
+            l2=1e-4,
+            clip_norm=0,
+            batch_characters=1,
+            max_epochs=15,
+            patience=5,
+        ),
+        kmcnn=KmcnnConfig(activation="sigmoid", chart_labels=True, one_gold_tree=True),
+    ),
     _variant(_KMCNN, "kmcnn-pipeline", tagger={}, kmcnn={"substrings": False}),
     _variant(_KMCNN, "recursive-nn", kmcnn=None, recursive={}, embedding={"longest": 1}),
     _variant(
@@ -79,6 +94,16 @@ _ALL = (
         transitions={"units": 64, "hidden": 256, "dropout": 0.2}
         | {"last_characters": True, "head_words": True, "beam": 4},
         training={"learning_rate": 0.004},
+    ),
+    _variant(
+        _STACK_TREE_LSTM,
+        "stack-tree-lstm-paper",
+        # Only the words of the pretrained vectors have one of their own.
+        embedding={"longest": 32, "min_count": 10**9, "max_strings": 10**9, "forget": 0},
+        ngrams={"orders": 4, "dropout": 0.5, "shared_dropout": False, "mark_words": False},
+        transitions={"dropout": 0.5, "shared_dropout": False}
+        | {"full_dropout": True, "flat_softmax": True},
+        training={"learning_rate": 0.001, "decay": False, "beta_2": 0.999, "clip_norm": 0},
     ),
     _variant(_STACK_TREE_LSTM, "stack-tree-lstm-no-pos", transitions={"tag_size": 0}),
     _variant(_STACK_TREE_LSTM, "stack-lstm", transitions={"composition": "recursive"}),

@@ -4,6 +4,7 @@ import tensorflow as tf
 
 from keras_zhparse.models.config import KmcnnConfig, override
 from keras_zhparse.models.contracts import Batch, Nodes
+from keras_zhparse.models.kmcnn.pieces import single_steps
 from keras_zhparse.models.kmcnn.span_network import SpanNetwork
 from keras_zhparse.text.folding import code_points_of
 from keras_zhparse.training.annotation import annotate
@@ -32,7 +33,8 @@ def test_shared_work_equals_each_span_alone(settings):
     spans = np.array([(r, i, j) for r in range(2) for j in range(16) for i in range(j)], "int32")
     rows, starts, ends = spans.T
     alone = network.alone(tf.constant(vectors), *map(tf.constant, spans.T)).numpy()
-    chart = network.chart(tf.constant(vectors), lambda nodes: nodes.hidden).numpy()
+    pieces = single_steps(tf.constant([15, 15]), 15)
+    chart = network.chart(tf.constant(vectors), pieces, lambda nodes: nodes.hidden).numpy()
     np.testing.assert_allclose(chart[rows, starts, ends - starts - 1], alone, atol=1e-4)
     if config.context:
         return
@@ -73,7 +75,9 @@ def test_rounding_does_not_reorder_a_repeated_clause():
 
     def outputs(vectors):
         vectors = tf.constant(vectors, tf.float32)
-        chart = network.chart(vectors, lambda nodes: nodes.hidden)
+        chart = network.chart(
+            vectors, single_steps(tf.constant([28]), 28), lambda nodes: nodes.hidden
+        )
         return chart, network.alone(vectors, ends * 0, ends * 0, ends)
 
     rounded = exact * random.normal(1, 2e-7, exact.shape)
@@ -88,7 +92,8 @@ def test_hinge_is_the_best_rival_less_the_best_correct_binarisation():
     sentences = [each for each in tiny.sentences() if len(each.text) <= 8][:6]
     batch, gold = tiny.batch_and_gold(network, sentences)
     hinges = network.sentence_losses(batch, gold, training=False)["hinge"]
-    charts = head.chart(network.features(batch).vectors, batch.lengths).numpy()[..., 0]
+    pieces = single_steps(batch.lengths, batch.gaps.shape[1])
+    charts = head.chart(network.features(batch).vectors, pieces).numpy()[..., 0]
     expected = []
     for chart, each in zip(charts, annotate(sentences, network.settings, {}), strict=True):
         spans = [phrase[:2] for phrase in each.phrases]

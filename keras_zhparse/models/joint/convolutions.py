@@ -55,7 +55,8 @@ class ConvolutionEncoder(keras.layers.Layer):
                 shallow = self.dropout(vectors * scale, training=training)
         vectors *= scale
         for lstm in self.lstms:
-            vectors += lstm(self.dropout(vectors, training=training), batch.lengths)
+            run = lstm if training else lstm.infer
+            vectors += run(self.dropout(vectors, training=training), batch.lengths)
         vectors = self.dropout(vectors, training=training)
         return Features(vectors, substrings, vectors if shallow is None else shallow)
 

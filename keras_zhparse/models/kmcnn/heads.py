@@ -31,6 +31,7 @@ from keras_zhparse.models.kmcnn.node_labels import (
     right_and_wrong_by_level,
     within,
 )
+from keras_zhparse.models.kmcnn.pieces import BoundaryScorer, single_steps
 from keras_zhparse.models.kmcnn.scorer import KmcnnScorer, LabelScores
 from keras_zhparse.models.labels import NO_PHRASE, Labels
 from keras_zhparse.models.tensors import best, best_tags, cross_entropy, pick, starts_of, word_ends
@@ -49,6 +50,9 @@ class CharacterTreeHead(Head):
         self.level_output = Affine(width, len(LEVELS))
         self.tag_output = Affine(width, len(labels.tags))
         self.phrase_output = Affine(width, len(labels.phrases))
+        self.boundaries = None
+        if isinstance(scorer, KmcnnScorer) and scorer.prune_below:
+            self.boundaries = BoundaryScorer(scorer.prune_below, scorer.width)
         self.built = True
 
     def embed(self, features: Features) -> tf.Tensor:
@@ -68,8 +72,13 @@ class CharacterTreeHead(Head):
             logits = self.score_labels(features, nodes)
             return right_and_wrong_by_level(logits, gold_parts(nodes, words, phrases))
 
+        vectors, losses = self.embed(features), {}
+        if self.boundaries:
+            losses["boundaries"], pieces = self.boundaries.loss(vectors, batch, words)
+        else:
+            pieces = single_steps(batch.lengths, tf.shape(vectors)[1])
         hinge, nodes = _hinge(
-            self.scorer, self.embed(features), batch.lengths, phrases, training, judged
+            self.scorer, vectors, pieces, phrases.in_words(pieces), training, judged
         )
         logits, labels = self.score_labels(features, nodes), gold_parts(nodes, words, phrases)
         real = nodes.ends > 0
@@ -78,7 +87,7 @@ class CharacterTreeHead(Head):
             + cross_entropy(logits.tags, labels.tags, real & tf.equal(labels.levels, WORD))
             + cross_entropy(logits.chains, labels.chains, real & (labels.levels < INSIDE_WORD))
         )
-        return {"hinge": hinge, "labels": label_loss}, Analysis(words, phrases)
+        return {"hinge": hinge, "labels": label_loss} | losses, Analysis(words, phrases)
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
         tree, like_word = self._tree(features, batch)
@@ -107,7 +116,11 @@ class CharacterTreeHead(Head):
 
         vectors = self.embed(features)
         if _labels_chart(self.scorer):
-            nodes, levels = self.scorer.best_labelled_tree(vectors, batch.lengths, allowed_labels)
+            if self.boundaries:
+                pieces = self.boundaries.decode(vectors, batch)
+            else:
+                pieces = single_steps(batch.lengths, tf.shape(vectors)[1])
+            nodes, levels = self.scorer.best_labelled_tree(vectors, pieces, allowed_labels)
             return nodes, tf.equal(levels, WORD)
         nodes = self.scorer.best_tree(vectors, batch.lengths, _breaks_run(batch.gaps))
         must = ~_holds(nodes, tf.not_equal(batch.gaps, JOIN))
@@ -142,7 +155,8 @@ class WordTreeHead(Head):
             return tf.stack(right_and_wrong(scores, gold_chains(nodes, phrases)), -1)
 
         vectors = self.embed(features, words)
-        hinge, nodes = _hinge(self.scorer, vectors, words.counts, phrases, training, judged)
+        pieces = single_steps(words.counts, tf.shape(vectors)[1])
+        hinge, nodes = _hinge(self.scorer, vectors, pieces, phrases, training, judged)
         logits = self.score_labels(nodes.hidden)
         label_loss = cross_entropy(logits, gold_chains(nodes, phrases), nodes.ends > 0)
         return {"hinge": hinge, "labels": label_loss}, Analysis(words, gold.phrases)
@@ -156,11 +170,11 @@ class WordTreeHead(Head):
             return tf.reduce_max(chain_scores(self.score_labels(nodes.hidden)), -1, keepdims=True)
 
         if _labels_chart(self.scorer):
-            (starts, ends, hidden), _ = self.scorer.best_labelled_tree(
-                vectors, words.counts, best_chain
-            )
+            pieces = single_steps(words.counts, tf.shape(vectors)[1])
+            nodes, _ = self.scorer.best_labelled_tree(vectors, pieces, best_chain)
         else:
-            starts, ends, hidden = self.scorer.best_tree(vectors, words.counts)
+            nodes = self.scorer.best_tree(vectors, words.counts)
+        starts, ends, hidden, _ = nodes
         chains = tf.where(ends > 0, best(self.score_labels(hidden)), NO_PHRASE)
         return found._replace(phrases=Phrases(starts, ends, chains).in_characters(words))
 
@@ -176,15 +190,16 @@ def _labels_chart(scorer: TreeScorer) -> TypeGuard[KmcnnScorer]:
 def _hinge(
     scorer: TreeScorer,
     vectors: tf.Tensor,
-    lengths: tf.Tensor,
+    pieces: Words,
     gold: Phrases,
     training: bool,
     labels: LabelScores,
 ) -> tuple[tf.Tensor, Nodes]:
-    wrong = crossing(gold.starts, gold.ends, tf.shape(vectors)[1])
+    """`gold` counts in pieces."""
+    wrong = crossing(gold.starts, gold.ends, tf.shape(pieces.ends)[1])
     if _labels_chart(scorer):
-        return scorer.labelled_hinge(vectors, lengths, wrong, training, labels)
-    return scorer.hinge(vectors, lengths, wrong, training)
+        return scorer.labelled_hinge(vectors, pieces, wrong, training, labels)
+    return scorer.hinge(vectors, pieces.counts, wrong, training)
 
 
 def crossing(starts: tf.Tensor, ends: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
@@ -212,11 +227,11 @@ def _breaks_run(gaps: tf.Tensor) -> tf.Tensor:
 def _cannot_be_word(nodes: Nodes, batch: Batch) -> tf.Tensor:
     inner = tf.sequence_mask(batch.lengths - 1, tf.shape(batch.gaps)[1])
     joined = tf.pad(inner & tf.equal(batch.gaps, JOIN), [[0, 0], [1, 0]])
-    splits_run = pick(joined, nodes.starts) | pick(joined, nodes.ends)
+    splits_run = nodes.pick(joined, nodes.starts) | nodes.pick(joined, nodes.ends)
     return splits_run | _holds(nodes, tf.equal(batch.gaps, CUT))
 
 
 def _holds(nodes: Nodes, gaps: tf.Tensor) -> tf.Tensor:
     """Whether any of the marked gaps [B, n] lies inside each node."""
     before = tf.cumsum(tf.cast(gaps, tf.int32), 1, exclusive=True)
-    return pick(before, tf.maximum(nodes.ends - 1, 0)) > pick(before, nodes.starts)
+    return nodes.pick(before, tf.maximum(nodes.ends - 1, 0)) > nodes.pick(before, nodes.starts)

@@ -31,6 +31,8 @@ class KnownStrings(keras.layers.Layer):
 
     def widen_nodes(self, features: Features, nodes: Nodes) -> tf.Tensor:
         """Each node's hidden vector, then that of its own string."""
-        substrings = features.substrings
-        own = substrings.lookup(substrings.ids_of(nodes.starts, nodes.ends))
+        ids, widths = features.substrings.ids, nodes.ends - nodes.starts
+        cells = nodes.starts * self.longest + tf.clip_by_value(widths, 1, self.longest) - 1
+        own = nodes.pick(tf.reshape(ids, [tf.shape(ids)[0], -1]), cells)
+        own = features.substrings.lookup(tf.where(widths <= self.longest, own, UNKNOWN))
         return tf.concat([nodes.hidden, own], -1)

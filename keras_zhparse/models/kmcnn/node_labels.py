@@ -27,15 +27,16 @@ class Parts(NamedTuple):
 
 
 def gold_parts(nodes: Nodes, words: Words, phrases: Phrases) -> Parts:
-    as_word = same_spans(nodes.starts, nodes.ends, words.starts, words.ends)
-    inside = tf.reduce_any(within(nodes.starts, nodes.ends, words.starts, words.ends), 2)
+    starts, ends, tags = map(nodes.own_rows, (words.starts, words.ends, words.tags))
+    as_word = same_spans(nodes.starts, nodes.ends, starts, ends)
+    inside = tf.reduce_any(within(nodes.starts, nodes.ends, starts, ends), 2)
     levels = tf.where(tf.reduce_any(as_word, 2), WORD, tf.where(inside, INSIDE_WORD, ABOVE_WORDS))
-    return Parts(levels, _label_of(as_word, words.tags), gold_chains(nodes, phrases))
+    return Parts(levels, _label_of(as_word, tags), gold_chains(nodes, phrases))
 
 
 def gold_chains(nodes: Nodes, phrases: Phrases) -> tf.Tensor:
-    same = same_spans(nodes.starts, nodes.ends, phrases.starts, phrases.ends)
-    return _label_of(same, phrases.labels)
+    starts, ends, chains = map(nodes.own_rows, phrases)
+    return _label_of(same_spans(nodes.starts, nodes.ends, starts, ends), chains)
 
 
 def chain_scores(logits: tf.Tensor) -> tf.Tensor:

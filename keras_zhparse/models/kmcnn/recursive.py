@@ -31,7 +31,7 @@ class RecursiveScorer(TreeScorer):
             scores = self.score(tree.hidden)[:, :, 0] + chart_values(bonuses, *tree[:2])
             totals.append(tf.reduce_sum(tf.where(tree.ends > 0, scores, 0.0), 1))
             trees.append(tree)
-        both = Nodes(*(tf.concat(fields, 1) for fields in zip(*trees, strict=True)))
+        both = Nodes(*(tf.concat([tree[field] for tree in trees], 1) for field in range(3)))
         # A greedy search may end below the correct tree, as CKY never does.
         return tf.nn.relu(totals[1] - totals[0]), both
 

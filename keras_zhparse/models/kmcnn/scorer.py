@@ -8,7 +8,8 @@ from keras_zhparse.decoding.cky import FORBIDDEN, chart_values, cky
 from keras_zhparse.decoding.word_cky import word_cky
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import KmcnnConfig
-from keras_zhparse.models.contracts import Nodes, TreeScorer
+from keras_zhparse.models.contracts import Nodes, TreeScorer, Words
+from keras_zhparse.models.kmcnn.pieces import single_steps
 from keras_zhparse.models.kmcnn.span_network import SpanNetwork
 from keras_zhparse.models.tensors import pick, same_spans, time_dropout
 
@@ -17,24 +18,27 @@ LabelScores = Callable[[Nodes], tf.Tensor]
 
 
 class KmcnnScorer(TreeScorer):
+    """Charts and CKY count in pieces, and Nodes in the steps of the vectors."""
+
     def __init__(self, config: KmcnnConfig, width: int) -> None:
         super().__init__()
         self.units, self.kappa = config.hidden, config.kappa
         self.chart_labels, self.one_gold_tree = config.chart_labels, config.one_gold_tree
+        self.width, self.prune_below = width, config.prune_below
         self.spans = SpanNetwork(config, width)
         self.score = Affine(config.hidden, 1, "zeros")
         self.dropout = time_dropout(config.dropout)
         self.built = True
 
     def chart(
-        self, vectors: tf.Tensor, lengths: tf.Tensor, labels: LabelScores | None = None
+        self, vectors: tf.Tensor, pieces: Words, labels: LabelScores | None = None
     ) -> tf.Tensor:
         """Every span's score, [B, start, width - 1, 1], or its sum with each of `labels`."""
 
         def score(nodes: Nodes) -> tf.Tensor:
             return self.score(nodes.hidden) + labels(nodes) if labels else self.score(nodes.hidden)
 
-        return self.spans.chart(_zero_padding(vectors, lengths), score)
+        return self.spans.chart(_zero_padding(vectors, pieces), pieces, score)
 
     def hinge(
         self, vectors: tf.Tensor, lengths: tf.Tensor, wrong: tf.Tensor, training: bool
@@ -42,12 +46,13 @@ class KmcnnScorer(TreeScorer):
         def one_label(nodes: Nodes) -> tf.Tensor:
             return tf.constant([0.0, FORBIDDEN])
 
-        return self.labelled_hinge(vectors, lengths, wrong, training, one_label)
+        pieces = single_steps(lengths, tf.shape(vectors)[1])
+        return self.labelled_hinge(vectors, pieces, wrong, training, one_label)
 
     def labelled_hinge(
         self,
         vectors: tf.Tensor,
-        lengths: tf.Tensor,
+        pieces: Words,
         wrong: tf.Tensor,
         training: bool,
         labels: LabelScores,
@@ -57,19 +62,20 @@ class KmcnnScorer(TreeScorer):
         `labels` gives [B, S, 2 levels]: at each level the right label's score, then at each the
         best wrong one's, with FORBIDDEN where there is no such label.
         """
-        chart = tf.stop_gradient(self.chart(tf.stop_gradient(vectors), lengths, labels))
+        lengths = pieces.counts
+        chart = tf.stop_gradient(self.chart(tf.stop_gradient(vectors), pieces, labels))
         # A tree that crosses no gold span is one of the correct binarisations.
         right_starts, right_ends = cky(tf.where(wrong, FORBIDDEN, _as_right(chart)), lengths)
         if self.one_gold_tree:
-            wrong = ~_cells_of(right_starts, right_ends, tf.shape(vectors)[1])
+            wrong = ~_cells_of(right_starts, right_ends, tf.shape(chart)[1])
         rival_starts, rival_ends, levels = _search(self._with_costs(chart, wrong), lengths)
 
         # A span of both trees is run once, in the right tree's half.
         shared = tf.reduce_any(same_spans(rival_starts, rival_ends, right_starts, right_ends), 2)
         starts = tf.concat([right_starts, rival_starts], 1)
         ends = tf.concat([right_ends, tf.where(shared, 0, rival_ends)], 1)
-        vectors = self.dropout(_zero_padding(vectors, lengths), training=training)
-        nodes = self._nodes(vectors, starts, ends, training)
+        vectors = self.dropout(_zero_padding(vectors, pieces), training=training)
+        nodes = self._nodes(vectors, pieces, starts, ends, training)
         scores = self.score(nodes.hidden) + labels(nodes)
 
         places = tf.argmax(same_spans(rival_starts, rival_ends, starts, ends), 2, tf.int32)
@@ -83,15 +89,16 @@ class KmcnnScorer(TreeScorer):
     def best_tree(
         self, vectors: tf.Tensor, lengths: tf.Tensor, forbidden: tf.Tensor | bool = False
     ) -> Nodes:
-        chart = tf.where(forbidden, FORBIDDEN, self.chart(vectors, lengths)[..., 0])
-        return self._nodes(_zero_padding(vectors, lengths), *cky(chart, lengths))
+        pieces = single_steps(lengths, tf.shape(vectors)[1])
+        chart = tf.where(forbidden, FORBIDDEN, self.chart(vectors, pieces)[..., 0])
+        return self._nodes(_zero_padding(vectors, pieces), pieces, *cky(chart, lengths))
 
     def best_labelled_tree(
-        self, vectors: tf.Tensor, lengths: tf.Tensor, labels: LabelScores
+        self, vectors: tf.Tensor, pieces: Words, labels: LabelScores
     ) -> tuple[Nodes, tf.Tensor]:
         """The nodes and their levels. `labels` gives [B, S, levels]: each level's best score."""
-        starts, ends, levels = _search(self.chart(vectors, lengths, labels), lengths)
-        return self._nodes(_zero_padding(vectors, lengths), starts, ends), levels
+        starts, ends, levels = _search(self.chart(vectors, pieces, labels), pieces.counts)
+        return self._nodes(_zero_padding(vectors, pieces), pieces, starts, ends), levels
 
     def _with_costs(self, scores: tf.Tensor, wrong: tf.Tensor) -> tf.Tensor:
         """Equation 6: each level's best score, with kappa once for a wrong span or label."""
@@ -100,10 +107,19 @@ class KmcnnScorer(TreeScorer):
         return tf.maximum(right_label + costs, wrong_label + self.kappa)
 
     def _nodes(
-        self, vectors: tf.Tensor, starts: tf.Tensor, ends: tf.Tensor, training: bool = False
+        self,
+        vectors: tf.Tensor,
+        pieces: Words,
+        starts: tf.Tensor,
+        ends: tf.Tensor,
+        training: bool = False,
     ) -> Nodes:
         """Padding costs nothing and gets zeros."""
         where = tf.cast(tf.where(ends > 0), tf.int32)
+        starts, ends = (
+            pick(pieces.starts, starts),
+            pick(tf.pad(pieces.ends, [[0, 0], [1, 0]]), ends),
+        )
         spans = (where[:, 0], tf.gather_nd(starts, where), tf.gather_nd(ends, where))
         hidden = self.spans.alone(vectors, *spans, training=training)
         scattered = tf.scatter_nd(where, hidden, tf.concat([tf.shape(ends), [self.units]], 0))
@@ -127,5 +143,6 @@ def _cells_of(starts: tf.Tensor, ends: tf.Tensor, length: tf.Tensor) -> tf.Tenso
     return tf.matmul(at, wide, transpose_a=True) > 0
 
 
-def _zero_padding(vectors: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+def _zero_padding(vectors: tf.Tensor, pieces: Words) -> tf.Tensor:
+    lengths = tf.reduce_max(pieces.ends, 1)
     return vectors * tf.sequence_mask(lengths, tf.shape(vectors)[1], tf.float32)[:, :, None]

@@ -1,8 +1,10 @@
 """The KMCNN's hidden vector for a span of characters (Zheng et al. 2015, sections 3.2 to 3.4)."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from keras_zhparse.decoding.ties import ROUNDING
@@ -10,15 +12,26 @@ from keras_zhparse.layers import KMaxPooling, WideConv1D
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.k_max_pooling import ABSENT, keep_largest
 from keras_zhparse.models.config import KmcnnConfig
-from keras_zhparse.models.contracts import Nodes
+from keras_zhparse.models.contracts import Nodes, Words
 
 # Spans are run alone in groups of these widths, so that short ones are not padded to long ones.
 _EXACT_WIDTHS = (1, 2, 3, 4)
 _MIDDLE_WIDTH = 12
 
 
+class _Columns(NamedTuple):
+    table: tf.Tensor  # [kinds * B * n, filters]
+    offsets: tf.Tensor  # [window * window], by width and then margin: where a kind's rows start
+    window: int
+
+    def read(self, lasts: tf.Tensor, widths: tf.Tensor, margins: tf.Tensor | int) -> tf.Tensor:
+        """Of spans with these last characters and widths, the column `margins` past that end."""
+        kinds = (tf.minimum(widths, self.window) - 1) * self.window + margins
+        return tf.gather(self.table, tf.gather(self.offsets, kinds) + lasts)
+
+
 class SpanNetwork(keras.layers.Layer):
-    """`alone` runs the plain layers on chosen spans; `chart` gives the same for all spans."""
+    """`alone` runs the network on chosen spans; `chart` gives the same for all spans."""
 
     def __init__(self, config: KmcnnConfig, width: int) -> None:
         super().__init__()
@@ -49,80 +62,104 @@ class SpanNetwork(keras.layers.Layer):
         training: bool = False,
     ) -> tf.Tensor:
         """Spans [S] of `vectors` [B, n, width], whose padding is zero -> [S, hidden]."""
-        length = tf.shape(vectors)[1]
-        flat = tf.reshape(vectors, [-1, vectors.shape[2]])
+        columns, places = self._first_columns(vectors), rows * tf.shape(vectors)[1] + starts
         widths = ends - starts
         longer = len(_EXACT_WIDTHS) + tf.cast(widths > _MIDDLE_WIDTH, tf.int32)
         groups = tf.where(widths <= _EXACT_WIDTHS[-1], widths - 1, longer)
         members = tf.dynamic_partition(tf.range(tf.size(rows)), groups, len(_EXACT_WIDTHS) + 2)
         pooled = []
         for width, chosen in zip((*_EXACT_WIDTHS, None, None), members, strict=True):
-            own_widths = tf.gather(widths, chosen)
-            offsets = tf.range(width or tf.maximum(tf.reduce_max(own_widths), 1))
-            mask = None if width else offsets < own_widths[:, None]
-            firsts = tf.gather(rows * length + starts, chosen)[:, None]
-            spans = tf.gather(flat, firsts + tf.minimum(offsets, own_widths[:, None] - 1))
-            columns = self.first(spans, mask=mask)
-            pooled.append(self.first_pool(columns, mask=self.first.compute_mask(spans, mask)))
+            own_widths = tf.gather(widths, chosen)[:, None]
+            longest = width or tf.maximum(tf.reduce_max(own_widths), 1)
+            steps = tf.range(longest + self.window - 1)
+            lasts = tf.minimum(steps, own_widths - 1)
+            margins = tf.minimum(steps - lasts, self.window - 1)
+            spans = columns.read(tf.gather(places, chosen)[:, None] + lasts, lasts + 1, margins)
+            if width:
+                spans.set_shape([None, width + self.window - 1, None])
+            mask = None if width else steps < own_widths + self.window - 1
+            pooled.append(self.first_pool(spans, mask=mask))
         total = self._upper_layers(tf.dynamic_stitch(members, pooled), training)
         if self.edges is not None:
-            opening, closing = self._edge_shares(vectors)
-            total += tf.gather_nd(opening, tf.stack([rows, starts], 1))
-            total += tf.gather_nd(closing, tf.stack([rows, ends], 1))
+            total += _at_edges(self._edge_shares(vectors), rows, starts, ends)
         return self._squash(total)
 
-    def chart(self, vectors: tf.Tensor, score: Callable[[Nodes], tf.Tensor]) -> tf.Tensor:
-        """Every span's `score` [B, S, outputs], as [B, start, width - 1, outputs]."""
-        batch, length = tf.shape(vectors)[0], tf.shape(vectors)[1]
-        window = self.window
-        # taps[t][:, c] is character c's share of the column in which it meets kernel row t.
-        taps = [tf.tensordot(vectors, row, 1) for row in tf.unstack(self.first.kernel.value)]
+    def chart(
+        self, vectors: tf.Tensor, pieces: Words, score: Callable[[Nodes], tf.Tensor]
+    ) -> tf.Tensor:
+        """The `score` [N, 1, outputs] of every span of whole pieces, as [B, first piece,
+        pieces - 1, outputs]. A cell that is no span costs nothing, and is zero.
 
-        def column(last_tap: int, size: int) -> tf.Tensor:
-            """[B, n, filters], by last character: the column that sees just `size` characters."""
-            shares = [
-                tf.pad(taps[last_tap - back], [[0, 0], [back, 0], [0, 0]])[:, :length]
-                for back in range(size)
-            ]
-            return self.first.activation(tf.add_n(shares) + self.first.bias)
-
-        # For a span of each width up to the window (a wider one is no different), the columns
-        # that its last character completes: one more from the left, then the right margin.
-        completed = tf.stack(
-            [
-                [column(tap, min(width, tap + 1)) for tap in reversed(range(window))]
-                for width in range(1, window + 1)
-            ]
-        )
+        Spans grow a character at a time from each piece's start, with a running k-max. Only one
+        that has reached a piece's end goes through the upper layers.
+        """
+        batch, length, count = tf.shape(vectors)[0], tf.shape(vectors)[1], tf.shape(pieces.ends)[1]
+        columns = self._first_columns(vectors)
         edges = None if self.edges is None else self._edge_shares(vectors)
+        # With the most room first, the starts that can still grow are always the leading ones.
+        room = tf.where(pieces.mask, tf.reduce_max(pieces.ends, 1)[:, None] - pieces.starts, 0)
+        room, origins = tf.math.top_k(tf.reshape(room, [-1]), tf.reduce_sum(pieces.counts))
+        growing = tf.searchsorted(-room, -tf.range(1, room[0] + 1), side="right")
+        places = origins // count * length + tf.gather(tf.reshape(pieces.starts, [-1]), origins)
+        # For each character of the batch, the piece that it ends, from 1; or 0.
+        lasts = tf.where(pieces.mask, tf.range(batch)[:, None] * length + pieces.ends - 1, -1)
+        numbers = tf.broadcast_to(tf.range(1, count + 1), tf.shape(lasts))
+        ending = tf.math.unsorted_segment_sum(numbers, lasts, batch * length)
 
-        def widen(width: tf.Tensor, kept: list[tf.Tensor], scores: tf.TensorArray) -> tuple:
-            columns = completed[tf.minimum(width, window) - 1, :, :, width - 1 :]
-            inner, *margin = tf.unstack(columns, window)
-            pooled = kept = keep_largest(kept, inner, ROUNDING)
-            for each in margin:
-                pooled = keep_largest(pooled, each, ROUNDING)
-            spans = tf.reshape(tf.stack(pooled, 2), [-1, self.k, self.first.filters])
-            if self.k > window:
-                spans = _absent_last(spans)
-            total = self._upper_layers(spans, training=False)
+        def widen(
+            width: tf.Tensor, kept: list[tf.Tensor], cells: tf.TensorArray, scores: tf.TensorArray
+        ) -> tuple:
+            lasts = places[: growing[width - 1]] + width - 1
+            kept = [each[: tf.size(lasts)] for each in kept]
+            kept = keep_largest(kept, columns.read(lasts, width, 0), ROUNDING)
+            whole = tf.where(tf.gather(ending, lasts) > 0)[:, 0]
+            lasts, origin = tf.gather(lasts, whole), tf.gather(origins, whole)
+            pooled = [tf.gather(each, whole) for each in kept]
+            for margin in range(1, self.window):
+                pooled = keep_largest(pooled, columns.read(lasts, width, margin), ROUNDING)
+            spans = tf.stack(pooled, 1)
+            total = self._upper_layers(
+                _absent_last(spans) if self.k > self.window else spans, False
+            )
+            rows, ends = lasts // length, lasts % length + 1
             if edges is not None:
-                total += tf.reshape(edges[0][:, :-width] + edges[1][:, width:], tf.shape(total))
-            hidden = tf.reshape(self._squash(total), [batch, -1, self.units])
-            starts = tf.tile(tf.range(length - width + 1)[None], [batch, 1])
-            row = score(Nodes(starts, starts + width, hidden))
-            scores = scores.write(width - 1, tf.pad(row, [[0, 0], [0, width - 1], [0, 0]]))
-            return width + 1, [each[:, :-1] for each in kept], scores
+                total += _at_edges(edges, rows, ends - width, ends)
+            hidden = self._squash(total)[:, None]
+            row = score(Nodes(ends[:, None] - width, ends[:, None], hidden, rows))[:, 0]
+            outputs.append(row.shape[1])
+            cell = origin * count + tf.gather(ending, lasts) - 1 - origin % count
+            return width + 1, kept, cells.write(width - 1, cell), scores.write(width - 1, row)
 
-        shape = tf.TensorShape([None, None, self.first.filters])
-        *_, scores = tf.while_loop(
-            lambda width, *_: width <= length,
+        outputs: list[int] = []  # known once the loop is traced
+        absent = [tf.fill([tf.size(places), self.first.filters], ABSENT)] * self.k
+        arrays = [tf.TensorArray(t, room[0], infer_shape=False) for t in (tf.int32, tf.float32)]
+        shape, unknown = tf.TensorShape([None, self.first.filters]), tf.TensorShape(None)
+        *_, cells, scores = tf.while_loop(
+            lambda width, *_: width <= room[0],
             widen,
-            (1, [tf.fill(tf.shape(taps[0]), ABSENT)] * self.k, tf.TensorArray(tf.float32, length)),
-            shape_invariants=(tf.TensorShape([]), [shape] * self.k, tf.TensorShape(None)),
+            (1, absent, *arrays),
+            shape_invariants=(tf.TensorShape([]), [shape] * self.k, unknown, unknown),
             parallel_iterations=2,
         )
-        return tf.transpose(scores.stack(), [1, 2, 0, 3])
+        cells, scores = (tf.reshape(cells.concat(), [-1, 1]), scores.concat())
+        chart = tf.scatter_nd(cells, scores, [batch * count * count, outputs[0]])
+        return tf.reshape(chart, [batch, count, count, outputs[0]])
+
+    def _first_columns(self, vectors: tf.Tensor) -> _Columns:
+        """The first convolution, once for all spans. A column is a run of kernel rows that lies
+        on the characters up to some last one, and meets zeros elsewhere."""
+        flat, window = tf.reshape(vectors, [-1, vectors.shape[2]]), self.window
+        taps = [tf.matmul(flat, row) for row in tf.unstack(self.first.kernel.value)]
+        sums, numbers = [], np.zeros((window, window), np.int32)
+        for margin in range(window):
+            total = self.first.bias.value
+            for back, tap in enumerate(reversed(taps[: window - margin])):
+                # No span reads a column that reaches back into the row before its own.
+                total = total + (tf.roll(tap, back, 0) if back else tap)
+                numbers[back:, margin] = len(sums)
+                sums.append(total)
+        table = self.first.activation(tf.concat(sums, 0))
+        return _Columns(table, numbers.ravel() * tf.shape(flat)[0], window)
 
     def _upper_layers(self, pooled: tf.Tensor, training: bool) -> tf.Tensor:
         pooled = tf.ensure_shape(pooled, [None, self.k, self.first.filters])
@@ -147,6 +184,16 @@ class SpanNetwork(keras.layers.Layer):
         gaps = tf.shape(vectors)[1] + 1
         around = tf.concat([centred[:, :gaps], centred[:, 1 : gaps + 1]], -1)
         return tf.split(self.edges(around), 2, axis=-1)
+
+
+def _at_edges(
+    shares: list[tf.Tensor], rows: tf.Tensor, starts: tf.Tensor, ends: tf.Tensor
+) -> tf.Tensor:
+    opening, closing = (
+        tf.gather_nd(share, tf.stack([rows, gaps], 1))
+        for share, gaps in zip(shares, (starts, ends), strict=True)
+    )
+    return opening + closing
 
 
 def _absent_last(spans: tf.Tensor) -> tf.Tensor:
