@@ -7,7 +7,7 @@ from keras_zhparse.cli.options import add_parser_options, given_parser_options
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.files import require_files
 from keras_zhparse.models.storage import load_network, model_folder
-from keras_zhparse.text.limits import REQUEST_LIMIT, ROW_LIMIT
+from keras_zhparse.text.limits import LEAST_REQUEST_LIMIT, REQUEST_LIMIT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=int,
         metavar="N",
         help=f"refuse a request with more (default: {REQUEST_LIMIT}, "
-        f"or {ROW_LIMIT} for a model with BERT or from the papers)",
+        f"or {LEAST_REQUEST_LIMIT} for a model with BERT or from the papers)",
     )
     parser.add_argument(
         "--batch-characters",

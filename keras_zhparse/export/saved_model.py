@@ -15,7 +15,7 @@ from keras_zhparse.models.config import Config
 from keras_zhparse.models.network import Network
 from keras_zhparse.models.request import checked_request, offered_tasks, prefers
 from keras_zhparse.text.dictionary import UserDictionary
-from keras_zhparse.text.limits import REQUEST_LIMIT, ROW_LIMIT, SENTENCE_LIMIT
+from keras_zhparse.text.limits import LEAST_REQUEST_LIMIT, REQUEST_LIMIT, SENTENCE_LIMIT
 
 # The charts of a larger batch could outgrow their int32 indices.
 _MOST_CHARACTERS = 1_000_000
@@ -50,15 +50,16 @@ def export(
         options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
         archive.write_out(str(folder), options, verbose=False)
         finish_graph(folder)
-        write_warmup_requests(folder, functions)
+        write_warmup_requests(folder)
 
     return add_version(out, write)
 
 
 def _sizes(settings: Config, request: int | None, batch: int | None) -> Sizes:
-    for name, size, least in (("request", request, ROW_LIMIT), ("batch", batch, SENTENCE_LIMIT)):
+    given = (("request", request, LEAST_REQUEST_LIMIT), ("batch", batch, SENTENCE_LIMIT))
+    for name, size, least in given:
         if size is not None and not least <= size <= _MOST_CHARACTERS:
             raise ZhparseError(f"--{name}-characters must be from {least} to {_MOST_CHARACTERS}")
     # A character costs the other networks several times as much.
     is_quick = settings.graph and settings.convolutions
-    return Sizes(request or (REQUEST_LIMIT if is_quick else ROW_LIMIT), batch)
+    return Sizes(request or (REQUEST_LIMIT if is_quick else LEAST_REQUEST_LIMIT), batch)

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 import tensorflow as tf
 
 from keras_zhparse.document import SPACING
-from keras_zhparse.text.limits import EMPTY, INVALID_UTF8, PARSED, ROW_LIMIT, TOO_LONG
+from keras_zhparse.text.limits import EMPTY, INVALID_UTF8, LONG_ROW, PARSED, ROW_LIMIT, TOO_LONG
 
 _SPACING = "[" + "".join(f"\\x{{{ord(each):x}}}" for each in SPACING) + "]"
 _LONGEST_CHARACTER = 4  # bytes
@@ -25,8 +25,10 @@ def screen(
     )
     huge = lengths > ROW_LIMIT
     lengths = tf.cast(tf.where(huge, 1, tf.maximum(lengths, 1)), tf.int64)
-    total = tf.reduce_sum(lengths)
-    with _within(total, most_characters, "the sum of its rows' lengths"):
+    total = tf.reduce_sum(tf.where(lengths > LONG_ROW, 2 * lengths, lengths))
+    with _within(
+        total, most_characters, f"its characters, where a row of over {LONG_ROW} counts double"
+    ):
         text = tf.where(huge, "", text)
     valid = tf.equal(tf.strings.unicode_transcode(text, "UTF-8", "UTF-8"), text)
     text = tf.where(valid, text, "")
@@ -36,7 +38,7 @@ def screen(
     parsed = tf.equal(status, PARSED)
     # Outputs are padded to the longest row.
     cells = tf.reduce_max(lengths * tf.cast(parsed, tf.int64)) * tf.size(lengths, tf.int64)
-    with _within(cells, most_cells, "its number of rows times its longest row's length"):
+    with _within(cells, most_cells, "its rows times the length of the longest"):
         return tf.where(parsed, text, ""), status
 
 

@@ -18,7 +18,7 @@ class Piece(NamedTuple):
 
 
 def requests_for(texts: Sequence[str], form: Form, most_rows: int) -> Iterator[list[Piece]]:
-    """No export's limit on a request is below ROW_LIMIT, so that is what each one keeps to."""
+    """Each has at most ROW_LIMIT characters, which any export takes even if all count double."""
     request: list[Piece] = []
     total = longest = 0
     for row, text in enumerate(texts):

@@ -4,8 +4,9 @@
 SENTENCE_LIMIT = 500
 # For one row of a SavedModel's input, spacing included.
 ROW_LIMIT = 10_000
-# For all of a request's rows. `export` may set it as low as ROW_LIMIT.
-REQUEST_LIMIT = 50_000
+# For all of a request's rows. Decoding is cubic, so a row of over LONG_ROW counts double.
+REQUEST_LIMIT, LONG_ROW = 50_000, 250
+LEAST_REQUEST_LIMIT = 2 * ROW_LIMIT
 # A request's rows, padded to the longest, may come to this many times its limit.
 PADDING_ALLOWANCE = 20
 DICTIONARY_WORD_LIMIT = 64

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from keras_zhparse.cli import main
+from keras_zhparse.export import signatures
 from keras_zhparse.export.saved_model import export
 from keras_zhparse.models.labels import STANDARDS
 from keras_zhparse.models.network import Network
@@ -25,10 +26,17 @@ def user_dict(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def exports(networks, user_dict, tmp_path_factory):
-    """Each preset's version folder, with the user dictionary baked in."""
-    return cache(
-        lambda name: export(networks(name), tmp_path_factory.mktemp(name) / "out", user_dict)
-    )
+    """Each preset's version folder, with the user dictionary baked in. Tracing is slow, so most
+    have only `encode` and the signatures that do every task."""
+
+    @cache
+    def exported(name):
+        with pytest.MonkeyPatch.context() as patch:
+            if name != "kmcnn" and not tiny.ALL_PRESETS:
+                patch.setattr(signatures, "FAMILIES", signatures.FAMILIES[-1:])
+            return export(networks(name), tmp_path_factory.mktemp(name) / "out", user_dict)
+
+    return exported
 
 
 @pytest.fixture(scope="session")

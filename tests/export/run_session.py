@@ -8,7 +8,7 @@ from tests.export.stand_in import Servable
 _servables = cache(Servable)
 
 
-def run(folder, signature, rows, optimise=True):
-    outputs = _servables(folder, optimise).run(signature, rows)
+def run(folder, signature, rows):
+    outputs = _servables(folder).run(signature, rows)
     assert "keras_zhparse" not in sys.modules
     return outputs

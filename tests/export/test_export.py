@@ -16,10 +16,10 @@ from keras_zhparse.export.saved_model import export
 from keras_zhparse.models.inference import encode_characters
 from keras_zhparse.models.storage import BUNDLED, load_network
 from keras_zhparse.parsing.signature_names import FAMILIES
-from keras_zhparse.text.limits import REQUEST_LIMIT, ROW_LIMIT, SENTENCE_LIMIT
+from keras_zhparse.text.limits import LONG_ROW, REQUEST_LIMIT, ROW_LIMIT, SENTENCE_LIMIT
 from tests import tiny
 from tests.export import devices, run_session
-from tests.export.stand_in import warmup_requests
+from tests.export.stand_in import unoptimised, warmup_requests
 from tests.export.support import GPU_BATCH, expected_row, meta_graph, outputs_by_signature
 
 pytestmark = pytest.mark.filterwarnings("ignore::keras_zhparse.ZhparseWarning")
@@ -38,12 +38,13 @@ HEAVY = re.compile("MatMul|Conv2|Einsum|Softmax|TopK|Tanh|Sigmoid|Relu|Erf|Gathe
 @pytest.fixture(scope="module")
 def in_fresh_process():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        yield lambda *given, **named: pool.submit(run_session.run, *given, **named).result()
+        yield lambda *given: pool.submit(run_session.run, *given).result()
 
 
 @pytest.fixture(scope="module")
-def run(in_fresh_process, full_export):
-    return partial(in_fresh_process, full_export, optimise=False)
+def run(full_export):
+    """In the Session that the stand-in serves from, which prepares each signature once."""
+    return unoptimised(full_export).run
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +59,7 @@ def check_against_library(run, folder, parser, names, sentences=SENTENCES):
         rows, form = RUNNING_TEXTS if running else sentences, (not running, "segmented" in name)
         answer = {
             key: (decoded(values) if values.dtype == object else values).tolist()
-            for key, values in run(folder, name, rows).items()
+            for key, values in run(name, rows).items()
         }
         if form not in documents:
             documents[form] = list(parser.parse_many(rows, one_sentence=form[0], segmented=form[1]))
@@ -70,16 +71,16 @@ def check_against_library(run, folder, parser, names, sentences=SENTENCES):
             assert values == ([""] * len(rows) if skipped else expected), (name, key)
 
 
-def test_every_signature_equals_the_library(in_fresh_process, full_export, full_parsers):
+def test_every_signature_equals_the_library(run, full_export, full_parsers):
     assert any(each.entities for each in full_parsers().parse_many(SENTENCES))
     names = sorted(outputs_by_signature(full_export).keys() - {"encode"})
-    unoptimised = partial(in_fresh_process, optimise=False)
-    check_against_library(unoptimised, full_export, full_parsers(), names)
+    check_against_library(run, full_export, full_parsers(), names)
 
 
 @pytest.mark.parametrize("preset", OTHER_PRESETS)
 def test_every_preset_equals_the_library(preset, in_fresh_process, exports, parsers):
-    check_against_library(in_fresh_process, exports(preset), parsers(preset), ["document"])
+    folder = exports(preset)
+    check_against_library(partial(in_fresh_process, folder), folder, parsers(preset), ["document"])
 
 
 def test_the_bundled_model_equals_the_library(in_fresh_process, bundled_export):
@@ -87,7 +88,8 @@ def test_the_bundled_model_equals_the_library(in_fresh_process, bundled_export):
     lines = [line for path in files for line in path.read_text("utf-8").splitlines()[::20]]
     assert len(lines) > 300
     names, parser = ["serving_default", "document"], keras_zhparse.load()
-    check_against_library(in_fresh_process, bundled_export, parser, names, SENTENCES + lines)
+    run = partial(in_fresh_process, bundled_export)
+    check_against_library(run, bundled_export, parser, names, SENTENCES + lines)
 
 
 def test_a_gpus_batch_reaches_every_graph_and_changes_no_result(run, full_export, full_parsers):
@@ -97,9 +99,7 @@ def test_a_gpus_batch_reaches_every_graph_and_changes_no_result(run, full_export
     assert found == len(FAMILIES) + 1  # and `encode`
     text = "".join(each.text for each in tiny.sentences())
     rows = [text[at : at + 30] for at in range(300)]  # several batches on a CPU
-    check_against_library(
-        lambda _, *given: run(*given), full_export, full_parsers(), ["serving_default"], rows
-    )
+    check_against_library(run, full_export, full_parsers(), ["serving_default"], rows)
 
 
 def test_nothing_in_an_export_is_more_open_than_the_umask(full_export):
@@ -231,13 +231,16 @@ def test_a_bad_row_gets_its_status_and_harms_no_other(run, full_export):
         assert len(run(name, [])["status"]) == 0
 
 
-def test_a_column_of_rows_is_read_as_rows_and_a_wider_table_is_refused(run, full_export):
+def test_a_column_of_rows_is_read_as_rows_and_a_wider_table_is_refused(
+    run, full_export, in_fresh_process, bundled_export
+):
     rows = ["我们明天去图书馆。", "好"]
     for name in outputs_by_signature(full_export):
         np.testing.assert_equal(run(name, [[row] for row in rows]), run(name, rows))
         with pytest.raises(tf.errors.InvalidArgumentError, match="one_string_in_each_row"):
             run(name, [rows, rows])
-    assert run("words", [[row] for row in rows], optimise=True)["status"].shape == (2,)
+    optimised = in_fresh_process(bundled_export, "document", [[row] for row in rows])
+    assert optimised["status"].tolist() == [0, 0]
 
 
 def test_vectors_lie_at_their_characters_offsets(run, full_network):
@@ -265,28 +268,28 @@ def test_only_a_row_with_a_sentence_that_was_cut_is_flagged(run):
 
 def test_a_request_is_taken_up_to_its_limits_and_refused_past_them(run, full_export):
     longest = "好" + " " * (ROW_LIMIT - 1)
-    full, padded = [longest] * (REQUEST_LIMIT // ROW_LIMIT), [longest, *["好"] * 99]
-    for rows in (full, padded):
+    full, padded = [longest[:LONG_ROW]] * (REQUEST_LIMIT // LONG_ROW), [longest, *["好"] * 99]
+    for rows in (full, padded, [longest] * 2):
         assert not run("words", rows)["status"].any()
     for name in outputs_by_signature(full_export):
         for rows, what in [
-            ([*full, ""], "50000 for the sum"),
-            ([b"\x80" * 4 * ROW_LIMIT] * 6, "50000 for the sum"),
-            ([*padded, "好"], "rows times its longest"),
+            ([*full, ""], "50000 for its characters"),
+            ([longest] * 3, "50000 for its characters"),
+            ([b"\x80" * 4 * ROW_LIMIT] * 3, "50000 for its characters"),
+            ([*padded, "好"], "rows times the length"),
         ]:
             with pytest.raises(tf.errors.InvalidArgumentError, match=f"too large.*{what}"):
                 run(name, rows)
 
 
 def test_a_slower_model_takes_less_and_optimising_keeps_the_check(in_fresh_process, exports):
-    with pytest.raises(tf.errors.InvalidArgumentError, match="10000 for the sum"):
-        in_fresh_process(exports("kmcnn"), "document", ["好"] * (ROW_LIMIT + 1))
+    with pytest.raises(tf.errors.InvalidArgumentError, match="20000 for its characters"):
+        in_fresh_process(exports("kmcnn"), "document", ["好"] * 20_001)
 
 
 def test_the_likeliest_signatures_are_warmed_up(full_export, run):
     requests = {each.model_spec.signature_name: each for each in warmup_requests(full_export)}
-    running_text = {"words", "tags", "entities", "dependencies_document", "document"}
-    assert requests.keys() == running_text | {"serving_default"}
+    assert requests.keys() == {"serving_default", "document", "words"}
     for name, request in requests.items():
         assert not run(name, tf.make_ndarray(request.inputs["text"]))["status"].any()
 
@@ -297,17 +300,17 @@ def test_an_option_that_the_model_lacks_is_refused_before_anything_is_written(ne
         ({"confidence": True}, "no confidences"),
         ({"dict_mode": "prefer"}, "cannot prefer"),
         ({"batch_characters": SENTENCE_LIMIT - 1}, "batch-characters must be from 500"),
-        ({"request_characters": 0}, "request-characters must be from 10000"),
+        ({"request_characters": 0}, "request-characters must be from 20000"),
     ]:
         with pytest.raises(keras_zhparse.ZhparseError, match=message):
             export(networks("kmcnn"), tmp_path / "out", **options)
     assert not list(tmp_path.iterdir())
 
 
-def test_the_documented_classifier_learns(full_export):
+def test_the_documented_classifier_learns(exports):
     page = (tiny.ROOT / "docs/reuse.md").read_text(encoding="utf-8")
     code = re.search(r"```python\n(.*?)```", page, re.S)[1]
     names = {}
     keras.utils.set_random_seed(0)
-    exec(code.replace("models/zhparse/1", full_export.as_posix()), names)
+    exec(code.replace("models/zhparse/1", exports("joint-adapters").as_posix()), names)
     assert (names["predicted"] > 0).ravel().tolist() == [each == 1 for each in names["labels"]]
