@@ -55,6 +55,9 @@ class Network(keras.Model):
         self.embedding = StringEmbedding(settings.embedding, strings, word_lists)
         self.encoder = self._make_encoder(strings, len(word_lists))
         self.width = self.encoder.width if self.encoder else settings.embedding.size
+        if settings.training.fixed_encoder:
+            for part in filter(None, (self.embedding, self.encoder)):
+                part.trainable = False
         self.heads = self._make_heads()
         self.built = True
 
@@ -121,7 +124,7 @@ class Network(keras.Model):
     def sentence_losses(
         self, batch: Batch, gold: Gold, training: bool = True
     ) -> dict[str, tf.Tensor]:
-        features = self.features(batch, training)
+        features = self.features(batch, training and not self.settings.training.fixed_encoder)
         losses: dict[str, tf.Tensor] = {}
         found = None
         for head in self.heads:
