@@ -1,0 +1,1 @@
+"""Numbers, units and ISO dates, read from entities and the text beside them."""

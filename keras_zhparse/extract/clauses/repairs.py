@@ -1,0 +1,176 @@
+"""One shape for each construction, whichever of its usual analyses the parser gave."""
+
+from keras_zhparse.extract.clauses import lists
+from keras_zhparse.extract.clauses.nodes import Arcs, Node
+
+SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass")
+_NOUN_TAGS = ("NOUN", "PROPN", "PRON", "PART", "X", "NUM")
+_SEQUELS = ("xcomp", "ccomp", "conj", "parataxis", "advcl")
+
+
+def repair(arcs: Arcs) -> None:
+    for node in arcs.top_down():
+        if node.text in lists.PASSIVES:
+            _passive(arcs, node)
+        if node.text in lists.COVERBS and node.tag == "VERB":
+            _coverb(arcs, node)
+        elif node.text in lists.AUXILIARIES and node.tag in ("VERB", "AUX", "ADV"):
+            _auxiliary(arcs, node)
+    for node in arcs.top_down():
+        if node.text in lists.VERB_ENDINGS:
+            _verb_ending(arcs, node)
+        elif node.text in lists.WITH:
+            _joint_subject(node)
+        elif node.text == "由":
+            _agent_of_relative(node)
+        elif node.relation == "obj":
+            _stray_object(node)
+        elif node.relation == "conj" and node.head and node.head.relation == "appos":
+            _titled_conjunct(node)
+
+
+def _promote(child: Node, relation: str) -> None:
+    """`child` takes its head's place and dependents, and the head becomes its `relation`."""
+    head = child.head
+    assert head is not None
+    child.attach(head.head, head.relation)
+    for other in list(head.children):
+        other.attach(child)
+    head.attach(child, relation)
+
+
+def _next_verb(arcs: Arcs, node: Node, relations: tuple[str, ...] = _SEQUELS) -> Node | None:
+    for child in node.below(*relations):
+        if child.at > node.at and not arcs.comma_between(node, child):
+            return child
+    return None
+
+
+def _passive(arcs: Arcs, marker: Node) -> None:
+    """骑士遭卡车撞伤 is read as if it had 被."""
+    if marker.relation == "case" and marker.text == "被" and marker.head and marker.head.head:
+        agent = marker.head
+        if agent.relation in ("obl", "obl:agent", "nsubj"):
+            agent.relation = "nsubj"
+            marker.attach(agent.head, "aux:pass")
+        return
+    verb = _next_verb(arcs, marker, ("ccomp", "xcomp"))
+    objects = marker.below("obj")
+    if marker.text == "由":
+        agents = objects or (verb.below("nsubj") if verb else [])
+        if verb and agents:
+            _promote(verb, "case")
+            agents[0].attach(verb, "obl")
+            marker.attach(agents[0])
+    elif verb:
+        for agent in objects:
+            agent.attach(verb, "nsubj" if agent.at < verb.at else "obj")
+        _promote(verb, "aux:pass")
+    elif objects and marker.text in ("被", "遭", "遭到", "惨遭"):
+        deed = objects[-1]
+        agents = [
+            each
+            for each in deed.below("nmod", "compound")
+            if marker.text != "遭到" or each.tag != "NOUN" or lists.PERSON.search(each.text)
+        ]
+        if agents or marker.text != "遭到":
+            deed.tag = "VERB"
+            for agent in agents[-1:]:
+                agent.relation = "nsubj"
+            _promote(deed, "aux:pass")
+
+
+def _coverb(arcs: Arcs, coverb: Node) -> None:
+    """在 as a verb with an object, beside the real verb, becomes that object's preposition."""
+    nouns = [noun for noun in coverb.below("obj") if noun.at > coverb.at]
+    if not nouns or coverb.below("aux", "mark:rel"):
+        return
+    verb = coverb.head
+    is_locative = coverb.text in ("在", "于")
+    if verb and coverb.relation in ("advcl", "acl") and coverb.at < verb.at:
+        if verb.tag not in ("VERB", "ADJ") and not verb.below("cop"):
+            return
+        has_own_subject = coverb.below(*SUBJECTS) and verb.below(*SUBJECTS)
+        if has_own_subject or (not is_locative and coverb.below(*SUBJECTS)):
+            return
+    elif verb and is_locative and verb.at + 1 == coverb.at and verb.tag == "VERB":
+        pass  # 住 在
+    elif is_locative and (verb := _next_verb(arcs, coverb)) and not verb.below(*SUBJECTS):
+        _promote(verb, "advcl")
+    else:
+        return
+    for other in list(coverb.children):
+        other.attach(verb, "obl" if other in nouns else None)
+    coverb.tag = "ADP"
+    coverb.attach(nouns[0], "case")
+
+
+def _auxiliary(arcs: Arcs, node: Node) -> None:
+    """无法吞咽 is one clause."""
+    verb = _next_verb(arcs, node, ("xcomp", "ccomp"))
+    if node.below("obj"):
+        return
+    if verb and not verb.below(*SUBJECTS):
+        _promote(verb, "aux")
+    elif not verb and node.head and node.relation != "aux" and arcs.text_at(node.at + 1):
+        verb = arcs.nodes[node.at + 1]
+        if verb.tag == "VERB" == node.tag and verb.head is node.head:
+            for other in list(node.children):
+                other.attach(verb)
+            node.attach(verb, "aux")
+
+
+def _verb_ending(arcs: Arcs, ending: Node) -> None:
+    """出生 [在 北京] becomes [出生 在] 北京."""
+    noun, verb = ending.head, arcs.nodes[ending.at - 1]
+    if ending.relation == "case" and noun and noun.head is verb and verb.tag == "VERB":
+        if noun.at > ending.at > 0:
+            ending.attach(verb, "mark")
+            noun.relation = "obj"
+    elif ending.relation == "mark" and noun is verb:
+        for each in verb.below("obl")[-1:]:
+            if each.at > verb.at and not verb.below("obj"):
+                each.relation = "obj"
+
+
+def _joint_subject(word: Node) -> None:
+    """我 [和同事] 吃饭 has two subjects."""
+    partner = word.head
+    if word.relation != "case" or not partner or partner.relation != "obl" or not partner.head:
+        return
+    verb = partner.head
+    if verb.tag == "VERB" and verb.text not in lists.COMPARING:
+        for subject in verb.below("nsubj", "nsubj:pass"):
+            if subject.at + 1 == word.at:
+                word.relation, word.tag = "cc", "CCONJ"
+                partner.attach(subject, "conj")
+
+
+def _agent_of_relative(word: Node) -> None:
+    """In 由该院设计的大桥, 由 belongs to 该院."""
+    noun = word.head
+    if word.relation != "case" or not noun:
+        return
+    for clause in noun.below("acl:relcl"):
+        for agent in clause.below("nsubj")[:1]:
+            if noun.head and noun.relation == "obl" and not noun.head.below(*SUBJECTS):
+                noun.relation = "nsubj"
+                word.attach(agent)
+                agent.relation = "obl"
+                return
+
+
+def _titled_conjunct(conjunct: Node) -> None:
+    """In 导演张三和演员李四, the second title is the first one's conjunct."""
+    name = conjunct.head
+    if name and name.head and conjunct.below("appos", "nmod"):
+        conjunct.attach(name.head)
+
+
+def _stray_object(noun: Node) -> None:
+    """In 通知客户更新资料, the object after the second verb is that verb's."""
+    verb = noun.head
+    if verb and noun.tag in _NOUN_TAGS:
+        between = [each for each in verb.below("ccomp", "xcomp") if verb.at < each.at < noun.at]
+        if between and between[-1].tag == "VERB" and not between[-1].below("obj"):
+            noun.attach(between[-1])
