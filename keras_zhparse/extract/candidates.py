@@ -1,8 +1,10 @@
 """The noun phrases and names that could be keyphrases, and how each occurs in its document."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from keras_zhparse.document import Document, Sentence, Word
 from keras_zhparse.extract.reading import fold, word_set
@@ -12,12 +14,13 @@ _AMOUNTS = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY")
 _NOUN_TAGS = ("NOUN", "PROPN", "X")
 _MODIFIERS = ("compound", "nmod", "amod", "flat", "flat:name", "flat:foreign")
 _NOUN_PLACES = ("nsubj", "csubj", "obj", "obl", "nmod", "compound", "amod", "appos")
-_JOINERS = frozenset("·•‧・-/&+")
+_CLAUSE_PARTS = ("nsubj", "obj", "ccomp", "aux", "advmod")
+_JOINERS = frozenset("·•‧・-&+")
 _QUOTES = frozenset(("“”", "《》", "‘’", '""', "<>", "〈〉"))
 _EMPTY = word_set(
-    """本文 文章 笔者 目的 结论 等 等等 中 上 下 内 时 后 前 其中 方面 时候 东西 之间 以上 以下 目前
-    今天 昨天 明天 今年 去年 明年 现在 近年 近年来 近日 最近 当前 部分 一些 进行 具有 通过 相关 主要
-    不同 重要 有关 一定 各种 基于 采用 提出 分析了 之一 例"""
+    """本文 文章 笔者 目的 结论 等 等等 中 上 下 内 时 后 前 其中 方面 时候 东西 之间 以上 以下
+    目前 今天 昨天 明天 今年 去年 明年 现在 近年 近年来 近日 最近 当前 部分 一些 进行 具有
+    通过 相关 主要 不同 重要 有关 一定 各种 基于 采用 提出 之一 例"""
 )
 # Text that ends a line with no full stop, as a title does.
 _HEADING = re.compile(r"(?:^|(?<=[。!?])|(?<=\. ))(?:[^。!?.\n]|\.(?=\w)){2,70}$", re.MULTILINE)
@@ -35,19 +38,31 @@ class Candidate:
     before: list[str | None] = field(default_factory=list)
     after: list[str | None] = field(default_factory=list)
     whole: int = 0
+    is_ever_nominal: bool = False
     is_name: bool = False
     is_quoted: bool = False
     in_heading: bool = False
+    rarest_count: int = 0  # in this document, of its least used word
+
+
+class _Stretch(NamedTuple):
+    first: int
+    stop: int
+    before: str | None
+    after: str | None
+    is_name: bool
+    is_clause: bool  # a verb with its subject or object, as the parser read it here
 
 
 def candidates(document: Document) -> list[Candidate]:
     folded = fold(document.text)
     headings = {at for each in _HEADING.finditer(folded) for at in range(*each.span())}
     found: dict[str, Candidate] = {}
+    counts = Counter(folded[word.start : word.end] for word in document.words)
     for sentence in document.sentences:
         words = sentence.words
         texts = [folded[word.start : word.end] for word in words]
-        for first, stop, before, after, is_name in _stretches(sentence, texts):
+        for first, stop, before, after, is_name, is_clause in _stretches(sentence, texts):
             start, end = words[first].start, words[stop - 1].end
             if end - start < 2:
                 continue
@@ -57,21 +72,20 @@ def candidates(document: Document) -> list[Candidate]:
                 each = Candidate(
                     document.text[start:end], key, parts, words[first], words[stop - 1]
                 )
+                each.rarest_count = min(counts[part] for part in parts)
                 found[key] = each
             each.starts.append(start)
             each.before.append(before)
             each.after.append(after)
             each.whole += before is None and after is None
+            each.is_ever_nominal |= not is_clause
             each.is_name |= is_name
             each.is_quoted |= folded[start - 1 : start] + folded[end : end + 1] in _QUOTES
             each.in_heading |= start in headings
-    return list(found.values())
+    return [each for each in found.values() if each.is_ever_nominal or len(each.starts) > 1]
 
 
-def _stretches(
-    sentence: Sentence, texts: list[str]
-) -> Iterator[tuple[int, int, str | None, str | None, bool]]:
-    """(first word, last word + 1, the nouns on either side, whether it is a name)."""
+def _stretches(sentence: Sentence, texts: list[str]) -> Iterator[_Stretch]:
     words = sentence.words
     names, amounts = _titles(texts), set[int]()
     for entity in sentence.entities or ():
@@ -88,6 +102,7 @@ def _stretches(
         or (at not in amounts and _is_content(word, texts[at]))
         for at, word in enumerate(words)
     ]  # fmt: skip
+    predicates = {word.head for word in words if word.deprel in _CLAUSE_PARTS}
     nouns = [at in named or is_nominal(word) for at, word in enumerate(words)]
     joined = [False] * (len(words) + 1)  # whether a run goes on into each word
     for at in range(1, len(words)):
@@ -104,9 +119,11 @@ def _stretches(
                 continue
             length += 1
             ends_in_noun = nouns[stop - 1] and words[stop - 1].upos != "ADJ"
-            if ends_in_noun or (words[stop - 1].upos == "VERB" and length > 1 and nouns[first]):
+            is_action = words[stop - 1].upos == "VERB" and length > 1 and nouns[first]
+            if ends_in_noun or is_action:
+                is_clause = any(not nouns[at] and at + 1 in predicates for at in (first, stop - 1))
                 after = texts[stop] if joined[stop] and nouns[stop] else None
-                yield first, stop, before, after, (first, stop) in names
+                yield _Stretch(first, stop, before, after, (first, stop) in names, is_clause)
 
 
 def _titles(texts: list[str]) -> set[tuple[int, int]]:
@@ -129,9 +146,9 @@ def _glued(words: tuple[Word, ...], texts: list[str]) -> Iterator[int]:
                 yield at
         elif word.upos == previous.upos == "X":
             yield at
-        elif texts[at] in _JOINERS and at + 1 < len(words) and previous.upos in ("X", "PROPN"):
-            if texts[at] != "/" and words[at + 1].upos in ("X", "PROPN", "NUM"):
-                yield from (at, at + 1)
+        elif texts[at] in _JOINERS and previous.upos in ("X", "PROPN"):
+            following = words[at + 1].upos if at + 1 < len(words) else None
+            yield from (at, at + 1) if following in ("X", "PROPN", "NUM") else ()
 
 
 def _is_inside_term(word: Word) -> bool:

@@ -9,14 +9,15 @@ from keras_zhparse.extract.candidates import Candidate, candidates, is_nominal
 from keras_zhparse.extract.frequencies import word_counts
 from keras_zhparse.extract.reading import require, word_set
 
-# A logistic regression on 500 abstracts of CSL, rounded.
+# From `tools/measure_extract.py --fit`.
 _WEIGHTS = {
-    "log of its count": 0.2,
+    "log of its count": 0.1,
+    "log of its least used word's count": 0.1,
     "occurs once": -0.5,
-    "in a heading": 1.4,
+    "in a heading": 1.3,
     "how late it first occurs": -0.6,
     "ever a whole phrase": 0.4,
-    "share that open a phrase": 0.5,
+    "share that open a phrase": 0.6,
     "share that close a phrase": 0.4,
     "one word": -1.0,
     "rarity, if one word": 0.8,
@@ -25,16 +26,16 @@ _WEIGHTS = {
     "known term": 0.7,
     "name or quotation": 0.5,
     "latin": -0.7,
-    "opens with a clause's verb": -1.2,
-    "ends with a verb": -0.6,
-    "opens with a vague word": -1.1,
-    "ends with a vague word": -0.6,
+    "opens with a clause's verb": -0.3,
+    "ends with a verb": -0.1,
+    "opens with a vague word": -0.9,
+    "ends with a vague word": -0.7,
 }
 _BIAS = -2.9
 _LARGEST_LOG_COUNT = 10
 _VAGUE = word_set(
-    """研究 分析 方法 问题 结果 作用 影响 应用 过程 情况 意义 特点 探讨 效果 基础 条件 现状 内容 工作
-    水平 关系 发展 变化 患者 组"""
+    """研究 分析 方法 问题 结果 作用 影响 应用 过程 情况 意义 特点 探讨 效果 基础 条件 现状
+    内容 工作 水平 关系 发展 变化 患者 组"""
 )
 
 
@@ -50,11 +51,7 @@ def keyphrases(document: Document, count: int = 10) -> list[Keyphrase]:
     require(document, "keyphrases", "tags")
     if isinstance(count, bool) or not isinstance(count, int) or count < 0:
         raise ZhparseError(f"count must be a whole number, 0 or more, not {count!r}")
-    scored = [
-        (_score(each, len(document.text)), each)
-        for each in candidates(document)
-        if not _is_fragment(each)
-    ]
+    scored = [(_score(each, len(document.text)), each) for each in whole_candidates(document)]
     scored.sort(key=lambda pair: -pair[0])
     best: list[Keyphrase] = []
     covered: set[int] = set()
@@ -66,6 +63,10 @@ def keyphrases(document: Document, count: int = 10) -> list[Keyphrase]:
             best.append(Keyphrase(each.text, score))
             covered.update(*places)
     return best
+
+
+def whole_candidates(document: Document) -> list[Candidate]:
+    return [each for each in candidates(document) if not _is_fragment(each)]
 
 
 def _is_fragment(candidate: Candidate) -> bool:
@@ -85,6 +86,7 @@ def features(candidate: Candidate, length: int) -> dict[str, float]:
     key, words, times = candidate.key, candidate.words, len(candidate.starts)
     return {
         "log of its count": math.log(times),
+        "log of its least used word's count": math.log(candidate.rarest_count),
         "occurs once": times == 1,
         "in a heading": candidate.in_heading,
         "how late it first occurs": candidate.starts[0] / length,

@@ -31,14 +31,18 @@ class _Unknown(ValueError):
 
 
 _N = r"[\d零〇○o一二两三四五六七八九十廿卅百千壹贰叁肆伍陆柒捌玖拾]"
-_YEAR = rf"(?P<era>民国|[公西]元)? ?(?P<year>{_N}+|元) ?年度?|(?P<years>大*[前后]|[今本去明上下同当该次翌来隔])一?年度?"
+_YEAR = (
+    rf"(?P<era>民国|[公西]元)? ?(?P<year>{_N}+|元) ?年度?"
+    "|(?P<years>大*[前后]|[今本去明上下同当该次翌来隔])一?年度?"
+)
 _MONTH = rf"(?P<month>{_N}+|元) ?月份?|(?P<months>上+|下+|[本这今同当该次翌])一?个?月份?"
 _WRITTEN = re.compile(
     rf"(?:(?:{_YEAR})的? ?)?(?:(?:{_MONTH})的? ?)?(?:(?P<day>{_N}+) ?(?P<unit>[日号])?)?"
 )
 _LEADING = re.compile(rf"(?:民国|[公西]元|(?:(?:{_YEAR})的? ?)?(?:(?:{_MONTH})的? ?)?)$")
 _FIGURES = re.compile(
-    r"(民国)? ?(\d{2,4}) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d\d?)|(民国)?(\d{4})[-/.]?(\d\d?)(?:(\d\d))?(?![\d年])"
+    r"(民国)? ?(\d{2,4}) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d\d?)"
+    r"|(民国)?(\d{4})[-/.]?(\d\d?)(?:(\d\d))?(?![\d年])"
 )
 _MONTH_AND_DAY = re.compile(r"(\d\d?)[-/.·](\d\d?)(?:[-/.](\d{4}))?[日号]?")
 _NEAR_DAY = re.compile(
@@ -47,7 +51,7 @@ _NEAR_DAY = re.compile(
 _WEEKDAY = re.compile(
     "(上+|下+|[本这])?一?个?(?:周|星期|礼拜)的?(?:周|星期)?([一二三四五六日天1-7])"
 )
-_COUNTED = re.compile(rf"({_N}+)个?(天|日|周|星期|礼拜|月|年)[之以]?([前后])")
+_COUNTED = re.compile(rf"({_N}{{1,3}})(天|周|个?星期|个?礼拜|个月|年)[之以]?([前后])")
 _LUNAR = re.compile(
     "[农阴旧]历|[正腊冬闰]月|闰.月|月初[一二三四五六七八九十\\d]|月廿[一二三四五六七八九](?![日号])|[公西]元前|民国前"
 )
@@ -96,10 +100,9 @@ class Calendar:
                 return self._shifted(found[1] or found[0], "天")
         elif found := _WEEKDAY.match(text):
             return self._weekday(found, mention.before, gap)
-        elif (found := _COUNTED.fullmatch(text)) and found[2] != "日" and len(found[1]) < 4:
-            if found[2] != "月" or "个" in text:
-                count = _integer(found[1]) * (1 if found[3] == "后" else -1)
-                return _moved(self._today, count, found[2])
+        elif found := _COUNTED.fullmatch(text):
+            count = _integer(found[1]) * (1 if found[3] == "后" else -1)
+            return _moved(self._today, count, found[2].removeprefix("个"))
         is_traditional = _has_traditional(mention)
         if found := _MONTH_AND_DAY.fullmatch(text.split(" ")[0]):
             first, second = int(found[1]), int(found[2])

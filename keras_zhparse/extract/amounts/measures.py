@@ -48,7 +48,8 @@ _PERCENT_BEFORE = re.compile("([百千万])分之 ?(负?)$")
 _PERCENT_SIGN = re.compile(" ?(%|‰|‱|成|趴|percent)")
 _SCALES = {"百": "1", "千": "0.1", "万": "0.01", "‰": "0.1", "‱": "0.01", "成": "10"}
 _UNIT = re.compile(
-    r" ?((?:平方|立方)?(?:[公英海毫厘分微纳千]?[里尺寸米克升斤吨磅亩顷]|公分|毫安时?|千?瓦时?|[摄华]氏度|度|两)"
+    r" ?((?:平方|立方)?(?:[公英海毫厘分微纳千]?[里尺寸米克升斤吨磅亩顷]"
+    r"|公分|毫安时?|千?瓦时?|[摄华]氏度|度|两)"
     r"|平米|平方|°?[a-zμ℃℉°㎡㎏㎞]+[23^]?(?:/[a-z]+)?)"
 )
 # What may follow a unit as its fraction: 一米七五.
@@ -85,10 +86,8 @@ def _signed(number: Decimal | None, parts: _Parts, mention: Mention) -> Decimal 
     if number is None or (lead.endswith(("上", "成")) and parts.numeral[0] in MULTIPLIERS):
         return None  # 上百万
     if lead.endswith(("-", "−", "–")):
-        is_range = (
-            re.search(r"[\d%)万亿元-]$", lead[:-1].rstrip())
-            or (mention.adjoins
-            and not lead[:-1].strip())
+        is_range = re.search(r"[\d%)万亿元-]$", lead[:-1].rstrip()) or (
+            mention.adjoins and not lead[:-1].strip()
         )
         is_dash = (
             is_outside and mention.entity.label == "MONEY" and lead[-2:-1] not in "为是至到:( "

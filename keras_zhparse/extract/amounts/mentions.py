@@ -31,12 +31,12 @@ _CUT_END = re.compile(
 
 
 class Mention(NamedTuple):
-    """All but `written` and `nearby` is folded. `before` reaches back to the last mention at most."""
+    """Only `written` and `nearby` are not folded. `before` stops at the last mention."""
 
     entity: Phrase
     start: int
     text: str
-    written: str
+    written: str  # `text` and `after`
     nearby: str  # as written, on both sides
     before: str
     after: str

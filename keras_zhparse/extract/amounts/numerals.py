@@ -1,6 +1,6 @@
 """Arabic, Chinese, financial and mixed numerals, as exact decimals.
 
-cn2an reads the groups below 万. It rounds or refuses decimals before 万 and 亿, and reads 七八 as 78.
+cn2an reads the groups below 万. It rounds or refuses decimals before 万, and reads 七八 as 78.
 """
 
 import re

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from keras_zhparse.document import Sentence, Word
 from keras_zhparse.extract.reading import fold
 
-_OPENING, _CLOSING = "“‘《〈(【[\"'", "”’》〉)】]\"'"
+_CLOSING = dict(zip("“‘《〈(【[\"'", "”’》〉)】]\"'", strict=True))
 
 
 class Span(NamedTuple):
@@ -92,7 +92,7 @@ class Arcs:
             last -= 1
         texts = [node.text for node in nodes[first : last + 1]]
         before, after = self.text_at(first - 1), self.text_at(last + 1)
-        for opening, closing in zip(_OPENING, _CLOSING, strict=True):
+        for opening, closing in _CLOSING.items():
             if before == opening and (after == closing or closing in texts):
                 first -= 1
             if after == closing and (before == opening or opening in texts):

@@ -10,7 +10,7 @@ _SEQUELS = ("xcomp", "ccomp", "conj", "parataxis", "advcl")
 
 def repair(arcs: Arcs) -> None:
     for node in arcs.top_down():
-        if node.text in lists.PASSIVES:
+        if node.text in lists.PASSIVES or _is_passive_in_effect(arcs, node):
             _passive(arcs, node)
         if node.text in lists.COVERBS and node.tag == "VERB":
             _coverb(arcs, node)
@@ -23,10 +23,19 @@ def repair(arcs: Arcs) -> None:
             _joint_subject(node)
         elif node.text == "由":
             _agent_of_relative(node)
+        elif node.relation == "mark:rel":
+            _relative_clause(node)
         elif node.relation == "obj":
             _stray_object(node)
         elif node.relation == "conj" and node.head and node.head.relation == "appos":
             _titled_conjunct(node)
+        elif node.relation in ("nsubj", "nsubj:pass"):
+            _early_subject(arcs, node)
+    for node in arcs.top_down():
+        if node.relation == "advcl":
+            _clause_as_subject(arcs, node)
+        elif node.relation == "ccomp":
+            _whole_report(arcs, node)
 
 
 def _promote(child: Node, relation: str) -> None:
@@ -44,6 +53,20 @@ def _next_verb(arcs: Arcs, node: Node, relations: tuple[str, ...] = _SEQUELS) ->
         if child.at > node.at and not arcs.comma_between(node, child):
             return child
     return None
+
+
+def _is_passive_in_effect(arcs: Arcs, word: Node) -> bool:
+    """观点为学者所接受, and 快递让邻居拿走了."""
+    if word.text not in ("为", "让", "叫", "给") or not (
+        verb := _next_verb(arcs, word, ("ccomp",))
+    ):
+        return False
+    marks = {each.text for each in verb.children}
+    if word.text == "为":
+        return "所" in marks
+    things = [n for n in word.below("nsubj") if n.tag == "NOUN" and not lists.PERSON.search(n.text)]
+    is_done = "了" in marks and verb.tag == "VERB" and verb.text not in lists.INTRANSITIVE
+    return bool(things and is_done and verb.below("compound:vv") and not verb.below("obj", "obl"))
 
 
 def _passive(arcs: Arcs, marker: Node) -> None:
@@ -149,15 +172,72 @@ def _joint_subject(word: Node) -> None:
 def _agent_of_relative(word: Node) -> None:
     """In 由该院设计的大桥, 由 belongs to 该院."""
     noun = word.head
-    if word.relation != "case" or not noun:
+    if not noun or word.children:
         return
-    for clause in noun.below("acl:relcl"):
-        for agent in clause.below("nsubj")[:1]:
-            if noun.head and noun.relation == "obl" and not noun.head.below(*SUBJECTS):
-                noun.relation = "nsubj"
-                word.attach(agent)
-                agent.relation = "obl"
-                return
+    clauses = [each for each in noun.below("acl:relcl") if each.at > word.at]
+    agents = [each for clause in clauses[:1] for each in clause.below("nsubj", "obl")]
+    if not agents or agents[0].below("case"):
+        return
+    if noun.relation == "obl" and noun.head:
+        if noun.head.below(*SUBJECTS):
+            return  # 本案由他带领的小组负责
+        noun.relation = "nsubj"
+    word.attach(agents[0], "case")
+    agents[0].relation = "obl"
+
+
+def _relative_clause(particle: Node) -> None:
+    """目击事故的市民, where the verb was taken for a modifier of its object."""
+    verb = particle.head
+    while verb and verb.relation == "acl:relcl" and (noun := verb.head) and noun.head:
+        is_part = noun.relation in ("nmod", "compound") and noun.head.at == noun.at + 1
+        if not is_part or noun.head.text in lists.LOCALISERS:
+            break
+        verb.attach(noun.head)  # it describes the whole of a compound
+    if verb and verb.tag == "VERB" and verb.relation in ("compound", "amod", "nmod") and verb.head:
+        noun = verb.head
+        if verb.at < noun.at < particle.at and noun.head and noun.head.at > particle.at:
+            verb.attach(noun.head, "acl:relcl")
+            noun.attach(verb, "obj")
+
+
+def _early_subject(arcs: Arcs, subject: Node) -> None:
+    """A subject belongs to the verb of its own clause, not to one after the comma."""
+    later = subject.head
+    if not later or not arcs.comma_between(subject, later):
+        return
+    for verb in [later.head, *later.below("advcl", "csubj")]:
+        if verb and verb.tag == "VERB" and subject.at < verb.at < later.at:
+            if verb.below(*SUBJECTS) or arcs.comma_between(subject, verb):
+                continue
+            for each in later.below("nsubj", "nsubj:pass", "aux:pass", "nmod:tmod"):
+                if each.at < verb.at:
+                    each.attach(verb)
+            verb.relation = "advcl" if verb.head is later else verb.relation
+            return
+
+
+def _clause_as_subject(arcs: Arcs, clause: Node) -> None:
+    """多喝水可以缓解症状."""
+    head = clause.head
+    if not head or head.relation != "root" or clause.tag != "VERB" or clause.at > head.at:
+        return
+    is_bare = not (head.below(*SUBJECTS) or clause.below("mark", "case", "aux", *SUBJECTS))
+    is_stated = any(clause.at < each.at < head.at for each in head.below("aux", "cop"))
+    if is_bare and is_stated and not arcs.comma_between(clause, head):
+        clause.relation = "csubj"
+
+
+def _whole_report(arcs: Arcs, report: Node) -> None:
+    """What 表示 reports runs on to the next verb of saying, or to the end."""
+    verb = report.head
+    if not verb or verb.text not in lists.REPORTING or report.at < verb.at:
+        return
+    for clause in verb.below("parataxis", "ccomp"):
+        if clause.at > report.at:
+            if clause.text in lists.SAYING | lists.PERCEIVING:
+                break
+            clause.attach(report, "parataxis")
 
 
 def _titled_conjunct(conjunct: Node) -> None:

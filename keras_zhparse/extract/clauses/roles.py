@@ -38,9 +38,11 @@ def is_predicate(node: Node) -> bool:
         return False
     if node.text == "在" and node.relation.startswith("acl"):  # 他在纽约的家人
         return False
-    if node.text in ("到", "至") and any(each.text in ("从", "自") for each in node.subtree()):
-        if node.relation == "advcl":
-            return False
+    is_limit = node.text in ("到", "至") and node.relation == "advcl"
+    if is_limit and any(each.text in ("从", "自") for each in node.subtree()):
+        return False
+    if node.relation == "conj" and node.head and node.head.relation in ("cop", "aux"):
+        return False  # 是不是
     if node.below("cop", "aux:pass", *SUBJECTS):
         return True
     if node.tag not in ("VERB", "ADJ") or node.relation not in _CLAUSAL:
@@ -81,14 +83,20 @@ def read_clause(arcs: Arcs, head: Node) -> Clause:
 
 def _is_nominalised(verb: Node) -> bool:
     """目标是提高效率 has a copula; 我是昨天来的 has none."""
-    has_copula = bool(verb.below("cop"))
-    return has_copula and not any(each.text == "的" for each in verb.children)
+    copulas, subjects = verb.below("cop"), verb.below(*SUBJECTS)
+    if not copulas or not subjects or any(each.text == "的" for each in verb.children):
+        return False
+    return (
+        subjects[0].text in lists.ABSTRACT_NOUNS or subjects[0].at < copulas[0].at < subjects[-1].at
+    )
 
 
 def _read_subjects(arcs: Arcs, clause: Clause) -> None:
     head = clause.head
     marker = next(iter(head.below("aux:pass")), None)
     subjects = head.below("dislocated", *SUBJECTS)
+    if clause.copula:
+        subjects = [each for each in subjects if each.at < clause.copula.at]
     if head.tag == "VERB" or len(subjects) > 1:
         times = [each for each in subjects if _is_time(arcs, each)]
         if (head.tag == "VERB" and head.text not in ("是", "到", "过去")) or times != subjects:

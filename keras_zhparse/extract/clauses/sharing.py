@@ -1,5 +1,7 @@
 """What a clause takes from others: a subject, an object, a time, or a negation."""
 
+from itertools import pairwise
+
 from keras_zhparse.extract.clauses import lists
 from keras_zhparse.extract.clauses.nodes import Arcs, Node
 from keras_zhparse.extract.clauses.roles import LINKS, Clause, is_predicate, read_clause
@@ -24,6 +26,7 @@ def clauses_of(arcs: Arcs) -> list[Clause]:
     for top, chain in chains.items():
         chain.sort(key=lambda clause: clause.head.at)
         _share_objects(arcs, chain)
+        _share_passive(arcs, chain, clauses)
         given = None
         if top.relation == "acl:relcl" or (top.relation == "acl" and not top.below("cop")):
             given = _fill_gap(clauses[top], chain, clauses)
@@ -57,7 +60,10 @@ def _control(upper: Clause, lower: Clause) -> Node | None:
         return controlled(upper) or (upper.subject if verb in lists.HELPING else None)
     if lower.head.tag == "ADJ" and upper.patient:
         return upper.patient
-    is_about_other = verb in lists.PERCEIVING or (verb in lists.SAYING and lower.head.tag == "ADJ")
+    is_plan = verb in ("预计", "估计") and is_open
+    is_about_other = (verb in lists.PERCEIVING and not is_plan) or (
+        verb in lists.SAYING and lower.head.tag == "ADJ"
+    )
     return None if is_about_other and lower.head.text not in lists.FEELINGS else upper.subject
 
 
@@ -95,7 +101,9 @@ def _share_subjects(chain: list[Clause], given: Node | None, clauses: dict[Node,
         if not clause.subject and head.text not in lists.WEATHER:
             carried = _carried(previous, clause, clauses) if previous else given
             is_inside = served and served.at < head.at and (not carried or carried.at < served.at)
-            clause.subject = served if is_inside or (is_subordinate and served) else carried or served
+            clause.subject = (
+                served if is_inside or (is_subordinate and served) else carried or served
+            )
         if not (is_subordinate and ((previous and previous.subject) or given)):
             previous = clause
 
@@ -128,7 +136,7 @@ def _share_objects(arcs: Arcs, chain: list[Clause]) -> None:
     """研发并销售医疗器械: verbs side by side have one object."""
     pairs = [
         (first, second)
-        for first, second in zip(chain, chain[1:], strict=False)
+        for first, second in pairwise(chain)
         if first.head.tag == second.head.tag == "VERB" and _are_side_by_side(arcs, first, second)
     ]
     for first, second in pairs:
@@ -142,6 +150,16 @@ def _share_objects(arcs: Arcs, chain: list[Clause]) -> None:
     for first, second in reversed(pairs):
         if not first.passive and first.head.text not in lists.INTRANSITIVE:
             first.object = first.object or second.object
+
+
+def _share_passive(arcs: Arcs, chain: list[Clause], clauses: dict[Node, Clause]) -> None:
+    """In 被送医救治, 被 governs both verbs."""
+    for clause in chain:
+        head = clause.head
+        if head.relation == "advcl" and head.head in clauses and head.head and not clause.object:
+            for marker in head.head.below("aux:pass"):
+                if marker.at < head.at and not arcs.comma_between(marker, head):
+                    clause.passive, clause.agent = True, clauses[head.head].agent
 
 
 def _are_side_by_side(arcs: Arcs, first: Clause, second: Clause) -> bool:

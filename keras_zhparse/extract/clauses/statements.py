@@ -13,6 +13,8 @@ from keras_zhparse.extract.clauses.sharing import clauses_of
 from keras_zhparse.extract.reading import require
 from keras_zhparse.treebank.common_words import to_common_words
 
+_FUSING = frozenset("不没沒未很太最更较較也都就还還只已仍则則")
+
 
 class Argument(NamedTuple):
     """A span, and the preposition that stands before it, if any."""
@@ -56,14 +58,11 @@ def _with_adverbs_apart(sentence: Sentence) -> Sentence:
     return to_common_words(sentence) if is_fused else sentence
 
 
-_FUSING = frozenset("不没沒未很太最更较較也都就还還只已仍则則")
-
-
 def _facts_of(arcs: Arcs, clause: Clause) -> Iterator[Fact]:
     head = clause.head
-    if head.relation == "conj" and arcs.text_at(head.at - 1) in ("不", "没"):
-        if head.head and head.head.at + 2 == head.at and head.text.startswith(head.head.text):
-            return  # the second half of 去不去
+    before = arcs.text_at(head.at - 2) + arcs.text_at(head.at - 1)
+    if head.relation == "conj" and before in (head.text + "不", head.text + "没"):
+        return  # the second half of 去不去
     subject, patient, others = _logical_roles(clause)
     if not subject and not patient and head.relation not in ("root", *LINKS):
         return
@@ -147,7 +146,9 @@ def _way_down(noun: Node, predicate: Node) -> Node | None:
 
 def _phrase(arcs: Arcs, noun: Node, predicate: Node, alone: bool = False) -> Span:
     """`alone` leaves out the other conjuncts, and what sums them up: 等装备."""
-    without: list[Node | None] = [*noun.below("cc", "discourse", "parataxis")]
+    without: list[Node | None] = [*noun.below("cc")]
+    if noun.relation != "ccomp":
+        without += noun.below("discourse", "parataxis")
     if noun.relation not in ("obj", "nsubj", "conj") or not _is_modified(noun):
         without.append(preposition(noun))  # but it stays in 对该建筑的攻击
     without += [each for each in noun.below("appos") if _is_aside(arcs, noun, each)]
