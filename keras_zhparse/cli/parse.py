@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, TextIO
 
+from keras_zhparse.cli.extracting import add_extract_options, check_extract_options, with_answers
 from keras_zhparse.cli.inputs import Record, between_pauses, read_records
 from keras_zhparse.cli.options import (
     add_encoding,
@@ -55,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--drop-spaces", action="store_true", help="remove spaces between Chinese characters")
     add("--tasks", metavar="TASK,…", help="of words, tags, ner, dep and con (default: the model's)")
     add("--output", default=STANDARD_OUTPUT, metavar="FILE", help="write here, once all is done")
+    add_extract_options(parser)
     add_parser_options(parser)
     add_encoding(parser)
     add("--server", metavar="HOST:PORT", help="parse on a TF-Serving server's gRPC port")
@@ -64,6 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
+    check_extract_options(arguments)
     paths = [] if arguments.text is not None else arguments.files or [STANDARD_INPUT]
     require_files(paths)
     protect_inputs(filter(None, [*paths, arguments.user_dict]), arguments.output)
@@ -76,6 +79,8 @@ def run(arguments: argparse.Namespace) -> None:
         runs = between_pauses(records) if may_pause else [records]
         texts = (_texts(each, keys, arguments.drop_spaces) for each in runs)
         documents = _parse(parser, texts, arguments, stream)
+        if arguments.extract:
+            documents = with_answers(documents, keys, arguments)
         typed = STANDARD_INPUT in paths and sys.stdin.isatty()
         documents = _with_progress(documents, hidden=typed or stream.isatty())
         for piece in render(documents, _format(arguments), stream.isatty(), keys.popleft):

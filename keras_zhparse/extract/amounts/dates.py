@@ -116,7 +116,9 @@ class Calendar:
             _check_rest(re.sub(r"^[ t-]?\d\d?:.*", "", text[found.end() :]))
             era = era or ("民国" if mention.before.endswith("民国") else None)
             return Day(
-                self._year(year, era, is_traditional), _integer(month), day and _integer(day)
+                self._year(year, era, is_traditional),
+                _integer(month),
+                _integer(day) if day else None,
             )
         return self._completed(self._written(text, mention, is_traditional), gap)
 

@@ -86,7 +86,7 @@ def _group(text: str) -> Decimal | None:
         return Decimal(mixed[1]) * 1000 + Decimal(mixed[2])
     spelt = re.sub(r"\d", lambda digit: "零一二三四五六七八九"[int(digit[0])], text)
     spelt = re.sub("^(?=[百千])|(?<=[百千零])(?=十)", "一", spelt)
-    if not spelt or not _GROUP.fullmatch(spelt):
+    if spelt[:1] in ("", "零") or not _GROUP.fullmatch(spelt):
         return None
     import cn2an  # which takes a quarter of a second
 

@@ -20,10 +20,13 @@ _DATE = re.compile(
 )
 _MERIDIEM = re.compile(r"^ ?[ap]\.?m(?![a-z])")
 _JOINER = re.compile(JOINER)
+_LONGEST = 50
 
 
 def read_time(mention: Mention, previous: str | None, date: str) -> str | None:
     """The mention before gives `previous` if it is a time, and `date` if it is one, as 昨晚 is."""
+    if len(mention.text) > _LONGEST:
+        return None
     dated = _DATE.match(mention.text)
     text = mention.text[dated.end() if dated else 0 :]
     if ending := re.match(f"(?:{JOINER}{_N}+)?([点时])", mention.after):  # the 9 of 9至11点

@@ -72,13 +72,28 @@ def _facts_of(arcs: Arcs, clause: Clause) -> Iterator[Fact]:
     objects = _after_copula(arcs, clause) if clause.copula else _conjuncts(arcs, patient, head)
     time = _joined(arcs, [_phrase(arcs, each, head) for each in clause.times])
     place = _phrase(arcs, clause.place, head) if clause.place else None
-    rest = tuple(_argument(arcs, clause, each) for each in others)
     is_respective = len(subjects) == len(objects) and any(c.text == "分别" for c in head.children)
     pairs = zip(subjects, objects, strict=True) if is_respective else product(subjects, objects)
     predicate = _predicate(arcs, clause)
-    for doer, done in pairs:
-        is_placed = clause.place is not None and clause.place is patient
-        yield Fact(predicate, doer, done, time, done if is_placed else place, clause.negated, rest)
+    rest = tuple(
+        Argument(*span, marker.word.text if marker else None)
+        for whole, marker in (_argument(arcs, clause, each) for each in others)
+        if (span := _beside(arcs, predicate, whole))
+    )
+    is_placed = clause.place is not None and clause.place is patient
+    for pair in pairs:
+        roles = (*pair, time, pair[1] if is_placed else place)
+        doer, done, when, where = (_beside(arcs, predicate, each) for each in roles)
+        yield Fact(predicate, doer, done, when, where, clause.negated, rest)
+
+
+def _beside(arcs: Arcs, predicate: Span, span: Span | None) -> Span | None:
+    """A tangled tree may put the predicate inside an argument, whose longer side then stays."""
+    if not span or span.end <= predicate.start or predicate.end <= span.start:
+        return span
+    sides = (span.start, predicate.start), (predicate.end, span.end)
+    start, end = max(sides, key=lambda side: side[1] - side[0])
+    return arcs.span(start, end) if start < end else None
 
 
 def _logical_roles(clause: Clause) -> tuple[Node | None, Node | None, list[Node]]:
@@ -217,10 +232,10 @@ def _joined(arcs: Arcs, spans: list[Span | None]) -> Span | None:
     return arcs.span(start, known[-1].end)
 
 
-def _argument(arcs: Arcs, clause: Clause, noun: Node) -> Argument:
+def _argument(arcs: Arcs, clause: Clause, noun: Node) -> tuple[Span, Node | None]:
     marker = clause.ending if noun is clause.object else preposition(noun)
     if noun is clause.complement and clause.object and clause.object.head is noun:
         span = arcs.stretch(noun, noun.subtree([clause.object]))  # 鼓励学生[参加活动]
     else:
         span = _phrase(arcs, noun, clause.head)
-    return Argument(*span, marker.word.text if marker else None)
+    return span, marker
