@@ -21,7 +21,7 @@ _FIELD = re.compile(f"[^{re.escape(SPACING)}]+")
 _DELIMITER = re.compile("[,;，；]")
 _QUOTED = re.compile('"([^"]|"")+"')
 _FREQUENCY = re.compile(r"[+-]?\d+([.,]\d+)*([eE][+-]?\d+)?")
-_ZERO = re.compile(r"[+-]?0+([.,]0+)?")
+_ZERO = re.compile(r"[+-]?0+([.,]0+)?([eE][+-]?\d+)?")
 _SLASHED = re.compile(r"(.*[^/])/([A-Za-z][A-Za-z_-]*)")
 # Of the tags of jieba and LAC, those that seldom end a word such as km/h.
 _PEERS_TAG = re.compile("n(r|s|t|z|x|w)?|vn?|eng")
@@ -31,6 +31,7 @@ _LAYOUT = re.compile("F?T?|(TF)+")
 _LATIN_END = re.compile(r"[A-Za-z]\d*$")
 _LIKE_A_NAME = re.compile(r"[A-Z][a-z]{2,}|[A-Za-z]+\d\d\w*|[a-z]{6,}")
 _WORD_HEADINGS = {"word", "words", "term", "词", "词语", "词条", "词汇", "詞", "詞語", "詞條"}
+_FREQUENCY_HEADING = re.compile("freq|count|weight|[频頻]|权重|權重", re.IGNORECASE)
 _LAST_LINE_OF_HEADINGS = 5
 
 _ABOVE_HEADINGS = "these are the table's headings; skipped the lines above them"
@@ -62,19 +63,23 @@ def read_entries(
 
     entries: dict[str, Tag] = {}
     doubts: dict[str, list[int]] = {}
-    word_column = None
+    word_column, counters = None, []
     for number, line in enumerate(lines, 1):
         cells = _cells(line, delimiter) if delimiter else _tabbed_name(line, labels) or _row(line)
         may_head = delimiter and word_column is None and number <= _LAST_LINE_OF_HEADINGS
         if may_head and (headed := _word_column(cells, tag_names)) is not None:
             doubts = {_ABOVE_HEADINGS: [number]} if entries else {}
             word_column, entries = headed, {}
+            # A number before the word may only count rows, from 0.
+            counters = [at for at in range(headed) if not _FREQUENCY_HEADING.search(cells[at])]
             continue
         if word_column is not None and not any(cells[word_column : word_column + 1]):
             continue  # a row with no word, whose other cells must not pass for one
-        if word_column:  # a number before the word counts rows, and is no frequency
-            before = [cell for cell in cells[:word_column] if _layout([cell]) != "F"]
-            cells = cells[word_column:] + before
+        if word_column:
+            cells = [
+                "" if at in counters and cell.isdigit() else cell for at, cell in enumerate(cells)
+            ]
+            cells.insert(0, cells.pop(word_column))
         if not (fields := list(filter(None, cells)) if cells else _FIELD.findall(line)):
             continue
         word, tag, doubt = (_read_row if cells else _read_fields)(fields, tag_names, labels)

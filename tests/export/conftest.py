@@ -54,19 +54,26 @@ def full_network(networks):
 
 
 @pytest.fixture(scope="session")
-def full_parsers(full_network, user_dict):
-    """By their tasks, with every other option set."""
-    return cache(lambda tasks=None: Parser(full_network, user_dict, tasks, **OPTIONS))
+def full_dict(tmp_path_factory):
+    path = tmp_path_factory.mktemp("dictionary") / "words.txt"
+    path.write_text("\n".join([*tiny.USER_DICT, "好多鱼 nr", "Blue Kite Cafe\tLOC"]), "utf-8")
+    return path
 
 
 @pytest.fixture(scope="session")
-def full_export(full_network, user_dict, tmp_path_factory):
+def full_parsers(full_network, full_dict):
+    """By their tasks, with every other option set."""
+    return cache(lambda tasks=None: Parser(full_network, full_dict, tasks, **OPTIONS))
+
+
+@pytest.fixture(scope="session")
+def full_export(full_network, full_dict, tmp_path_factory):
     """Made by the command, with every option of `load` set, a GPU's batch and a strict umask."""
     folder = tmp_path_factory.mktemp("full")
     save_network(full_network, folder, {})
     flags = [
         f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
-        for name, value in (OPTIONS | {"model": folder, "user_dict": user_dict}).items()
+        for name, value in (OPTIONS | {"model": folder, "user_dict": full_dict}).items()
     ]
     umask = os.umask(0o077)
     main(["export", f"--out={folder / 'out'}", *flags, f"--batch-characters={GPU_BATCH}"])

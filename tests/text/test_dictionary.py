@@ -72,6 +72,14 @@ def test_tables(tmp_path, name, content):
     assert entries_and_warnings(tmp_path / name) == ({"云杉岭": "PROPN", "北门": ""}, [])
 
 
+def test_a_frequency_of_zero_counts_in_any_column():
+    lines = ["tag,freq,word", "CD,0.00E+00,云杉岭", "CD,0,南门", "CD,3,北门"]
+    assert entries_and_warnings(lines) == (
+        {"云杉岭": None, "南门": None, "北门": "CD"},
+        [],
+    )
+
+
 def test_a_title_above_the_headings_is_no_word_and_a_word_is_no_heading():
     entries, [warning] = entries_and_warnings(["sep=,", "word,tag", "北门,PROPN", "南门,PROPN"])
     assert (list(entries), "entry 2" in warning) == (["北门", "南门"], True)

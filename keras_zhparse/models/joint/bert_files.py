@@ -17,7 +17,7 @@ from keras_zhparse.text.limits import SENTENCE_LIMIT
 
 _FILES = ("config.json", "vocab.txt", "model.safetensors")
 _REVISIONS = {"google-bert/bert-base-chinese": "8f23c25b06e129b6c986331a13d8d025a92cf0ea"}
-_ANSWER_SECONDS = 15
+_ANSWER_SECONDS = 10
 _LAYER = re.compile(r"encoder\.layer\.(\d+)\.")
 
 
