@@ -5,6 +5,7 @@ import dataclasses
 import gc
 import json
 import logging
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from keras_zhparse.document import Sentence
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import read_lines
 from keras_zhparse.models.config import Config, override
-from keras_zhparse.models.labels import COMMON, STANDARDS, TREEBANK
+from keras_zhparse.models.labels import COMMON, STANDARDS
 from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_folder
 from keras_zhparse.treebank import read_treebank
@@ -29,9 +30,20 @@ _DEMO_DEV_EVERY = 10
 _COLLECT_EVERY = 100_000
 _DEFAULT_PRESET = "joint"
 _PARTS = ("train", "dev", "silver")
-# A trained model moves gently, and rehearses what it knew. Only the rows of the strings that are
-# new to it move quickly, as no other sentence depends on them.
-_CONTINUED = {"learning_rate": 0.0002, "embedding_rate": 100.0, "replay": 1500, "max_epochs": 6}
+# A trained model moves gently, and rehearses what it knew. Only what is new to it moves quickly,
+# as no other sentence depends on that.
+_CONTINUED = {
+    "learning_rate": 0.0002,
+    "embedding_rate": 100.0,
+    "output_rate": 50.0,
+    "tagger_rate": 15.0,
+    "replay": 1500,
+    "max_epochs": 6,
+}
+# Whole sets of outputs start again, and what the first model gave would now be wrong.
+_REPLACING = {"learning_rate": 0.001, "embedding_rate": 20.0, "tagger_rate": 3.0}
+# Where a model trains while the one that it continues is still in --out.
+_UNFINISHED = "unfinished"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +59,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--train", **files, help="treebanks, entity files, segmented or tagged text; LDC folders")
     add("--dev", **files, help="the same, to pick the best epoch; optional with --init")
     add("--silver", **files, help="model-labelled trees, from `zhparse label`")
-    add("--words", choices=STANDARDS, default=TREEBANK, help="the word standard of those files")
+    add(
+        "--words",
+        choices=STANDARDS,
+        help="those files' word standard (default: treebank; with --init, the one they follow)",
+    )
     for name in _PARTS:
         add(f"--common-{name}", **files, help=f"as --{name}, cut into common words")
     add("--word-lists", **files, help="lexicons, a word a line, that word boundaries can lean on")
@@ -64,6 +80,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     start(
         "--init", metavar="MODEL", help="continue from this model folder, `bundled` or `accurate`"
     )
+    add(
+        "--replace-labels",
+        action="store_true",
+        help="with --init, the data's tags, relations and phrases take the place of the model's",
+    )
     existing = parser.add_mutually_exclusive_group().add_argument
     existing("--resume", action="store_true", help="continue an interrupted run in --out")
     existing("--overwrite", action="store_true", help="replace the model in --out")
@@ -72,12 +93,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from keras_zhparse.training.checkpoint import CHECKPOINT
+    from keras_zhparse.training.checkpoint import BOARD, CHECKPOINT
 
     for path in (arguments.out, *arguments.out.parents):
         if path.exists() and not path.is_dir():
             raise ZhparseError(f"cannot write a model to {arguments.out}: {path} is a file")
-    resume = arguments.resume and (arguments.out / CHECKPOINT).exists()
+    if arguments.replace_labels and not arguments.init:
+        raise ZhparseError("--replace-labels is for a run that continues a model with --init")
+    in_place = arguments.init and model_folder(arguments.init).resolve() == arguments.out.resolve()
+    folder = arguments.out / _UNFINISHED if in_place else arguments.out
+    resume = arguments.resume and (folder / CHECKPOINT).exists()
     occupied = any((arguments.out / name).exists() for name in (MANIFEST, WEIGHTS, CHECKPOINT))
     if occupied and not (resume or arguments.overwrite):
         remedy = "it has no checkpoint to resume" if arguments.resume else "--resume continues it"
@@ -102,22 +127,32 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.preset not in (None, parent.settings.preset):
             raise ZhparseError(f"--init names a {parent.settings.preset} model; drop --preset")
         schedule = PRESETS.get(parent.settings.preset, parent.settings).training
-        gentle = override(schedule, _CONTINUED)
+        gentle = override(schedule, _REPLACING if arguments.replace_labels else _CONTINUED)
         config = _configure(dataclasses.replace(parent.settings, training=gentle), arguments)
+    if occupied and not resume:  # an earlier run's events would be mixed with this one's
+        shutil.rmtree(folder / BOARD, ignore_errors=True)
     settings = Run(
-        arguments.out,
+        folder,
         arguments.epochs,
         arguments.seed,
         resume,
         arguments.embeddings,
         arguments.word_structures,
         arguments.word_lists,
+        find_standards=arguments.words is None,
+        replace_labels=arguments.replace_labels,
     )
     try:
         train(config, corpus, settings, strategy, parent)
     except KeyboardInterrupt:
         log.info("Interrupted. The same command with --resume continues from the last checkpoint.")
         raise
+    if in_place and (folder / MANIFEST).exists():
+        shutil.rmtree(arguments.out / BOARD, ignore_errors=True)
+        for name in (WEIGHTS, MANIFEST, CHECKPOINT, BOARD):
+            (folder / name).replace(arguments.out / name)
+        shutil.rmtree(folder)
+    log.info("The model is in %s", arguments.out)
 
 
 def _configure(config: Config, arguments: argparse.Namespace) -> Config:
@@ -158,12 +193,13 @@ def _read_corpus(arguments: argparse.Namespace) -> "Corpus":
     if arguments.words == COMMON:
         common = {part: treebank[part] + common[part] for part in _PARTS}
         treebank = {part: [] for part in _PARTS}
-    if not (treebank["dev"] or common["dev"]) and (arguments.split or arguments.init):
-        if not arguments.split:
-            log.info("With no --dev, the scores are on the training sentences themselves")
+    if not (treebank["dev"] or common["dev"]) and arguments.split:
         treebank["dev"], common["dev"] = treebank["train"], common["train"]
-    if not all(treebank[part] or common[part] for part in ("train", "dev")):
+    needed = ("train",) if arguments.init else ("train", "dev")
+    if not all(treebank[part] or common[part] for part in needed):
         raise ZhparseError("name treebanks with --train and --dev, or try --demo")
+    if not (treebank["dev"] or common["dev"]):
+        log.info("With no --dev, the scores are on the training sentences themselves")
 
     def read(paths: dict[str, list[Path]]) -> dict[str, Any]:
         return {

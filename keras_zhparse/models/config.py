@@ -24,7 +24,7 @@ class EmbeddingConfig:
 
     size: int = 64
     longest: int = 4  # longer strings are never looked up
-    bigrams: bool = False  # also learn frequent character pairs that are not words
+    bigrams: bool = False  # a new model also learns frequent character pairs that are not words
     min_count: int = 2  # for strings; a character needs only to occur
     max_strings: int = 100_000
     forget: float = _fraction(0.1)  # how often training treats a known string as unknown
@@ -161,6 +161,8 @@ class TrainingConfig:
     derive_common: bool = False  # also see each GSD-style tree rewritten into common words
     fixed_encoder: bool = False  # only the heads learn, and the layers under them drop nothing
     embedding_rate: float = 1.0  # the learning rate's multiple for the data's new strings
+    output_rate: float = 1.0  # with --init, its multiple for new tags, relations and phrases
+    tagger_rate: float = 1.0  # and for the tagger of new entity labels
     replay: int = _optional_count(0)  # with --init, sentences that the first model labels
 
 

@@ -40,7 +40,7 @@ def _variant(base: Config, name: str, **changes: Any) -> Config:
 _ALL = (
     Config(
         "joint",
-        EmbeddingConfig(bigrams=True),
+        EmbeddingConfig(),
         TrainingConfig(learning_rate=0.003, vary_endings=0.15),
         convolutions=ConvolutionConfig(),
         graph=GraphConfig(distances=True, entity_weight=2.0, entity_spans=True),

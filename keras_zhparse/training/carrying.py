@@ -1,5 +1,6 @@
 """One model's weights in another that has more characters, labels or parts."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import keras
@@ -36,6 +37,23 @@ def carry_weights(new: Any, old: Any) -> None:
             table = new.character_table.numpy()
             table[old.character_table.shape[0] :] = table[0]
             new.character_table.assign(table)
+
+
+def grown_outputs(new: Any, old: Any) -> Iterator[tuple[Affine, np.ndarray]]:
+    """Each layer that has more outputs than it had, and which of them are new."""
+    if isinstance(new, list) and isinstance(old, list):
+        for pair in zip(new, old, strict=False):
+            yield from grown_outputs(*pair)
+    elif isinstance(new, Affine) and isinstance(old, Affine):
+        if new.bias.shape[0] > old.bias.shape[0]:
+            yield new, np.arange(new.bias.shape[0]) >= old.bias.shape[0]
+    elif isinstance(new, TaggerHead):
+        is_new = np.arange(len(new.labels.tags)) >= len(old.labels.tags)
+        yield new.emit, np.tile(is_new, POSITIONS)
+    elif isinstance(new, keras.layers.Layer) and type(old) is type(new):
+        for name, part in vars(new).items():
+            if not name.startswith("_"):
+                yield from grown_outputs(part, getattr(old, name, None))
 
 
 def _carry_outputs(new: Affine, old: Affine, groups: int = 1) -> None:

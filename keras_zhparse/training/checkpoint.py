@@ -4,7 +4,7 @@ import dataclasses
 import json
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import replacing
 
 CHECKPOINT = "checkpoint.npz"
+BOARD = "tensorboard"
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Progress:
     best_merit: float = -1.0
     best_epoch: int = 0
     first_merit: float = -2.0  # of the model that --init names
+    label_scores: dict[str, float] = field(default_factory=dict)  # of the best epoch's new labels
 
 
 def save_checkpoint(folder: Path, progress: Progress, variables: Sequence[Any]) -> None:

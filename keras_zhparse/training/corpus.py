@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from keras_zhparse.treebank.phrases import with_phrases
 log = logging.getLogger(__name__)
 _COMMON_UD_RELATIONS = {"nsubj", "obj", "nmod", "advmod", "case", "punct", "compound", "obl"}
 _LEAST_UD_SHARE = 0.3
+PARTS = ("train", "dev", "silver")
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,24 @@ class Corpus:
     def taught(self) -> list[Sentence]:
         return [each for part in self.by_standard for each in (*part.train, *part.silver)]
 
-    def changed(self, change: Callable[[Sequence[Sentence]], Sequence[Sentence]]) -> "Corpus":
-        common = self.common and self.common.changed(change)
-        return Corpus(change(self.train), change(self.dev), change(self.silver), common)
+    def changed(
+        self, change: Callable[[Sequence[Sentence]], Sequence[Sentence]], dev: bool = True
+    ) -> "Corpus":
+        common = self.common and self.common.changed(change, dev)
+        train = change(self.train)
+        return Corpus(train, change(self.dev) if dev else self.dev, change(self.silver), common)
+
+
+def spread(sentences: Sequence[Sentence], most: int) -> Sequence[Sentence]:
+    """An even sample."""
+    return sentences[:: math.ceil(len(sentences) / most) or 1]
 
 
 def prepare(corpus: Corpus, config: Config, continued: bool = False) -> tuple[Corpus, Config]:
     """Give every sentence the trees that the heads need and that it can have. In a new model, a
     second head with nothing to learn from is left out."""
-    corpus = _without_long_sentences(corpus).changed(_with_entities_joined)
+    corpus = _with_empty_files_understood(_without_long_sentences(corpus))
+    corpus = corpus.changed(_with_entities_joined)
     if not any(part.train for part in corpus.by_standard):
         raise ZhparseError(f"no training sentence is within {SENTENCE_LIMIT} characters")
     if config.finds_phrases:
@@ -71,6 +82,19 @@ def _without_long_sentences(corpus: Corpus) -> Corpus:
 
     common = corpus.common and _without_long_sentences(corpus.common)
     return Corpus(within_limit(corpus.train), corpus.dev, within_limit(corpus.silver), common)
+
+
+def _with_empty_files_understood(corpus: Corpus) -> Corpus:
+    """A file whose tags are all O uses no label. It denies those that the other files use."""
+    used = frozenset().union(*(each.entity_labels or () for each in corpus.taught))
+    return corpus.changed(
+        lambda sentences: [
+            dataclasses.replace(each, entity_labels=used)
+            if each.entities == () and each.entity_labels == frozenset()
+            else each
+            for each in sentences
+        ]
+    )
 
 
 def _with_entities_joined(sentences: Sequence[Sentence]) -> list[Sentence]:

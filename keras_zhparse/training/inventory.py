@@ -1,5 +1,6 @@
 """The labels and strings that a model gets from its data."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -38,26 +39,34 @@ def collect_labels(
     )
 
 
+def without_replaced(known: Labels, sentences: Sequence[Annotated]) -> Labels:
+    """Less each kind of tags, relations and phrases that the sentences give."""
+    return dataclasses.replace(
+        known,
+        tags=() if any(any(tag) for each in sentences for tag in each.tags) else known.tags,
+        relations=() if any(any(each.relations) for each in sentences) else known.relations,
+        phrases=((),) if any(each.phrases for each in sentences) else known.phrases,
+    )
+
+
 def _needing_pairs(tags: list[Tag], known: Sequence[Tag]) -> list[Tag]:
     """A lone UPOS or XPOS needs no pair of its own where whole pairs of its scheme hold it."""
     pairs = {name: pair for pair in (*tags, *known) if all(pair) for name in pair}
     held = [(tag[0] or tag[1]) in pairs for tag in tags if not all(tag)]
-    if sum(held) < _SAME_SCHEME_SHARE * len(held):
+    if not any(map(all, known)) and sum(held) < _SAME_SCHEME_SHARE * len(held):
         return tags
     return [tag if all(tag) else pairs.get(tag[0] or tag[1], tag) for tag in tags]
 
 
 def _extended(known: tuple[Label, ...], seen: Iterable[Label]) -> tuple[Label, ...]:
-    counts = Counter(seen)
-    if counts and 2 * sum(counts[label] for label in known) <= counts.total():
-        known = ()  # another scheme altogether, and the two should not be mixed in one output
-    return tuple(dict.fromkeys([*known, *(label for label, _ in counts.most_common())]))
+    return tuple(dict.fromkeys([*known, *(label for label, _ in Counter(seen).most_common())]))
 
 
 def collect_strings(
     sentences: Sequence[Annotated], config: EmbeddingConfig, pretrained: Iterable[str] = ()
 ) -> list[str]:
-    """Every character, then the commonest longer strings, then the pretrained ones."""
+    """Every character, then the commonest longer strings and the pretrained ones. They are
+    sorted, since the order in which they were met would spell out the text."""
     characters = dict.fromkeys("".join(sentence.text for sentence in sentences))
     counts: Counter[str] = Counter()
     for sentence in sentences:
@@ -68,7 +77,7 @@ def collect_strings(
     common = [string for string, count in counts.most_common() if count >= config.min_count]
     strings = dict.fromkeys([*characters, *common, *pretrained])
     longer = [string for string in strings if 1 < len(string) <= config.longest]
-    return [string for string in strings if len(string) == 1] + longer[: config.max_strings]
+    return sorted(each for each in strings if len(each) == 1) + sorted(longer[: config.max_strings])
 
 
 def read_word_list(path: Path, longest: int) -> list[str]:

@@ -5,7 +5,7 @@ import math
 import time
 import warnings
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,17 +17,24 @@ from keras_zhparse.models.network import Network
 from keras_zhparse.models.storage import save_network
 from keras_zhparse.training.batching import plan_batches
 from keras_zhparse.training.board import Board
-from keras_zhparse.training.checkpoint import Progress, restore_checkpoint, save_checkpoint
+from keras_zhparse.training.checkpoint import (
+    BOARD,
+    CHECKPOINT,
+    Progress,
+    restore_checkpoint,
+    save_checkpoint,
+)
 from keras_zhparse.training.distribution import agreed, is_chief
 from keras_zhparse.training.examples import Example
 from keras_zhparse.training.judging import Judge, Verdict
+from keras_zhparse.training.new_labels import advice
+from keras_zhparse.training.rates import Rates
 from keras_zhparse.training.stepper import Stepper
 
 log = logging.getLogger(__name__)
 _CHECKPOINT_SECONDS = 120
 _WARM_UP_SHARE, _LONGEST_WARM_UP = 0.05, 200
 _AVERAGE_EVERY = 10
-_SAMPLE_PARSES = 3
 
 
 class Loop:
@@ -39,13 +46,13 @@ class Loop:
         judge: Judge,
         out: Path,
         seed: int,
-        quick_strings: Container[str],
+        rates: Rates,
     ) -> None:
         """Each of `examples` is one sentence's forms, of which an epoch sees one."""
         self._network, self._strategy, self._examples = network, strategy, examples
         self._judge, self._out, self._seed = judge, out, seed
         self._config = network.settings.training
-        self._stepper = Stepper(network, strategy, examples[0][0], quick_strings)
+        self._stepper = Stepper(network, strategy, examples[0][0], rates)
         self._is_chief = is_chief(strategy)  # the one worker that writes
 
     def fit(self, fingerprint: str, epochs: int | None, resume: bool, continued: bool) -> None:
@@ -56,9 +63,9 @@ class Loop:
         elif continued:
             verdict = self._judge.judge()
             progress.first_merit = verdict.merit
-            log.info("Before training: dev %s", _figures(verdict))
+            log.info("Before training: %s %s", self._judge.sentences, _figures(verdict.scores))
         if self._is_chief:
-            self._board = Board(self._out / "tensorboard", self._network)
+            self._board = Board(self._out / BOARD, self._network)
         self._checkpoint(progress)
         last_epoch = epochs or self._config.max_epochs
         patience = math.inf if epochs else self._config.patience
@@ -69,13 +76,26 @@ class Loop:
                 verdict = self._judge.judge()
                 self._keep_if_best(verdict, progress)
             self._checkpoint(progress)
-            log.info(
-                "Epoch %d/%d: %s; dev %s", progress.epoch, last_epoch, summary, _figures(verdict)
+            figures = f"{self._judge.sentences} {_figures(verdict.scores)}"
+            log.info("Epoch %d/%d: %s; %s", progress.epoch, last_epoch, summary, figures)
+            _log_effects(verdict)
+        self._conclude(progress)
+
+    def _conclude(self, progress: Progress) -> None:
+        if not progress.best_epoch:
+            if self._is_chief:
+                (self._out / CHECKPOINT).unlink()
+            raise ZhparseError(
+                "no model was written: every epoch drifted far from the first model in what the "
+                "data does not teach. Check the data with `zhparse convert --to tree`, above all "
+                "its words. If it is meant to change the model this much, add --replace-labels."
             )
-        log.info("The best model, from epoch %d, is in %s", progress.best_epoch, self._out)
-        if progress.best_merit <= progress.first_merit:
+        log.info("Kept the model of epoch %d", progress.best_epoch)
+        if missed := advice(progress.label_scores):
+            warnings.warn(missed, ZhparseWarning, stacklevel=3)
+        if progress.best_merit < progress.first_merit:
             warnings.warn(
-                "training never beat the model that it started from on dev; that may be the better",
+                "training never matched the model that it started from; that may be the better",
                 ZhparseWarning,
                 stacklevel=2,
             )
@@ -125,12 +145,15 @@ class Loop:
 
     def _keep_if_best(self, verdict: Verdict, progress: Progress) -> None:
         merit = agreed(self._strategy, verdict.merit)
-        improved = merit > progress.best_merit
+        drifted = agreed(self._strategy, float(bool(verdict.drift and verdict.drift.too_far)))
+        # A score on the training sentences cannot choose, so there the latest epoch stands.
+        improved = not drifted and (merit > progress.best_merit or not self._judge.has_dev)
         if improved:
             progress.best_merit, progress.best_epoch = merit, progress.epoch
+            progress.label_scores = verdict.label_scores
         if self._is_chief:
             self._board.scalars("dev", verdict.scores, progress.step)
-            self._board.samples(verdict.documents[:_SAMPLE_PARSES], progress.step)
+            self._board.samples(verdict.samples, progress.step)
             if improved:
                 self._network.calibration = verdict.calibration
                 save_network(self._network, self._out, verdict.scores)
@@ -141,5 +164,15 @@ class Loop:
             save_checkpoint(self._out, progress, self._stepper.state)
 
 
-def _figures(verdict: Verdict) -> str:
-    return " ".join(f"{name} {value:.2f}" for name, value in verdict.scores.items())
+def _log_effects(verdict: Verdict) -> None:
+    if verdict.label_scores:
+        log.info("  F1 of what is new: %s", _figures(verdict.label_scores, ", "))
+    if verdict.drift:
+        log.info("  Changed from the first model, on packaged sentences: %s", verdict.drift)
+        if verdict.drift.too_far:
+            kinds = " and ".join(verdict.drift.too_far)
+            log.warning("  Not kept: its %s drifted far, which the data does not teach", kinds)
+
+
+def _figures(scores: dict[str, float], separator: str = " ") -> str:
+    return separator.join(f"{name} {value:.2f}" for name, value in scores.items())

@@ -5,23 +5,23 @@ summed their gradients. Here only the rows in use move, and every replica is giv
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
+import numpy as np
 import tensorflow as tf
 
 from keras_zhparse.models.config import TrainingConfig
+from keras_zhparse.training.rates import Share
 
 _BETA_1, _EPSILON = 0.9, 1e-8
-
-Share: TypeAlias = float | tf.Tensor
 
 
 class Optimizer:
     def __init__(
         self, config: TrainingConfig, variables: Sequence[tf.Variable], shares: Sequence[Share]
     ) -> None:
-        """`shares` scale the learning rate, one for each variable, or each row of a table."""
-        self._config, self._variables, self._shares = config, variables, shares
+        """`shares` scale the learning rate, one for each variable."""
+        self._config, self._variables = config, variables
+        self._shares = [tf.constant(np.asarray(share, np.float32)) for share in shares]
         count = 2 if config.optimizer == "adam" else 0
         self._moments = [[tf.Variable(tf.zeros(v.shape)) for _ in range(count)] for v in variables]
         self.state = [moment for moments in self._moments for moment in moments]
@@ -36,10 +36,16 @@ class Optimizer:
         for gradient, variable, moments, share in zip(
             gradients, self._variables, self._moments, self._shares, strict=True
         ):
-            update = self._update_rows if isinstance(gradient, tf.IndexedSlices) else self._update
-            if isinstance(share, tf.Tensor):
-                share = tf.gather(share, gradient.indices)[:, None]
-            update(gradient, variable, moments, share * rate, step)
+            if isinstance(gradient, tf.IndexedSlices):
+                share = tf.gather(share, gradient.indices) if share.shape.rank else share
+                self._update_rows(gradient, variable, moments, share * rate, step)
+            elif share.shape.rank:  # the fused kernels take one rate
+                olds = [tf.convert_to_tensor(each) for each in (*moments, variable)]
+                news = self._stepped(gradient, olds, share * rate, step)
+                for target, new in zip([*moments, variable], news, strict=True):
+                    tf.raw_ops.AssignVariableOp(resource=target.handle, value=new)
+            else:
+                self._update(gradient, variable, moments, share * rate, step)
 
     def _update(
         self,
@@ -75,21 +81,25 @@ class Optimizer:
         rate: tf.Tensor,
         step: tf.Tensor,
     ) -> None:
-        rows = slices.indices
-        values = tf.gather(variable, rows)
-        change = slices.values + self._config.l2 * values
-        updates = []
+        targets, rows = [*moments, variable], slices.indices
+        news = self._stepped(slices.values, [tf.gather(each, rows) for each in targets], rate, step)
+        for target, new in zip(targets, news, strict=True):
+            tf.raw_ops.ResourceScatterUpdate(resource=target.handle, indices=rows, updates=new)
+
+    def _stepped(
+        self, gradient: tf.Tensor, olds: list[tf.Tensor], rate: tf.Tensor, step: tf.Tensor
+    ) -> list[tf.Tensor]:
+        """Any moments and then the weights, after one step."""
+        *moments, values = olds
+        change = gradient + self._config.l2 * values
         if moments:
             beta_2 = self._config.beta_2
-            mean = _BETA_1 * tf.gather(moments[0], rows) + (1 - _BETA_1) * change
-            square = beta_2 * tf.gather(moments[1], rows) + (1 - beta_2) * change**2
-            updates = [mean, square]
+            mean = _BETA_1 * moments[0] + (1 - _BETA_1) * change
+            square = beta_2 * moments[1] + (1 - beta_2) * change**2
+            moments = [mean, square]
             correction = tf.sqrt(1 - beta_2**step) / (1 - _BETA_1**step)
             change = correction * mean / (tf.sqrt(square) + _EPSILON)
-        for target, new in zip(
-            [*moments, variable], [*updates, values - rate * change], strict=True
-        ):
-            tf.raw_ops.ResourceScatterUpdate(resource=target.handle, indices=rows, updates=new)
+        return [*moments, values - rate * change]
 
 
 def _merged(slices: tf.IndexedSlices) -> tf.IndexedSlices:

@@ -13,20 +13,37 @@ import tensorflow as tf
 
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.config import Config
-from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.network import Network
 from keras_zhparse.text.folding import fold_strings
 from keras_zhparse.training.annotation import Annotated, Forms, WordStructures, annotate_forms
+from keras_zhparse.training.continuing import (
+    in_standards,
+    rehearsal,
+    whole_words,
+    with_added_tagger,
+)
 from keras_zhparse.training.corpus import Corpus, prepare
 from keras_zhparse.training.embeddings import read_vectors
 from keras_zhparse.training.examples import Example, make_examples
 from keras_zhparse.training.frozen import FrozenOutputs, sentences_as_parsed
 from keras_zhparse.training.initialisation import continued_network, new_network
-from keras_zhparse.training.inventory import collect_labels, collect_strings, read_word_list
-from keras_zhparse.training.judging import Judge
+from keras_zhparse.training.inventory import (
+    collect_labels,
+    collect_strings,
+    read_word_list,
+    without_replaced,
+)
+from keras_zhparse.training.judging import Judge, texts_to_judge
+from keras_zhparse.training.lesson import Lesson
 from keras_zhparse.training.loop import Loop
 from keras_zhparse.training.punctuation import vary_punctuation
-from keras_zhparse.training.replay import with_replay
+from keras_zhparse.training.rates import continued_rates, plain_rates
+from keras_zhparse.training.replay import FirstModel
+from keras_zhparse.training.vetting import (
+    in_known_schemes,
+    sorted_by_standard,
+    with_new_tags_paired,
+)
 from keras_zhparse.treebank.word_structures import read_word_structures
 
 log = logging.getLogger(__name__)
@@ -41,6 +58,9 @@ class Run:
     embeddings: Path | None = None
     word_structures: Path | None = None
     word_lists: Sequence[Path] = ()
+    # These two are for a run that continues a model.
+    find_standards: bool = False  # of the files that are not known to be in common words
+    replace_labels: bool = False
 
 
 def train(
@@ -52,7 +72,12 @@ def train(
 ) -> None:
     strategy = strategy or tf.distribute.get_strategy()
     keras.utils.set_random_seed(run.seed)
-    corpus, config = prepare(corpus, config, continued=parent is not None)
+    first = FirstModel(parent) if parent else None
+    if first and run.find_standards:
+        corpus = sorted_by_standard(corpus, first)
+    if first and not run.replace_labels:
+        corpus = with_new_tags_paired(in_known_schemes(corpus, first), first)
+    corpus, config = prepare(corpus, config, continued=first is not None)
     longest = config.embedding.longest
     vectors = read_vectors(run.embeddings, longest) if run.embeddings else {}
     structures = _read_structures(run.word_structures) if run.word_structures else {}
@@ -60,15 +85,15 @@ def train(
 
     treebank, common = corpus.by_standard
     gold = annotate_forms(treebank.train, common.train, config, structures)
-    known = parent.labels if parent else None
-    own_strings: list[str] = []
-    if parent and config.training.replay and _keeps_labels(gold, parent.labels, config):
-        # One correction is enough to give a string a vector.
-        every = dataclasses.replace(config.embedding, min_count=1)
-        own_strings = collect_strings(_flat(gold), every)
-        corpus = with_replay(corpus, parent, config.training.replay, run.seed)
-        treebank, common = corpus.by_standard
     silver = annotate_forms(treebank.silver, common.silver, config, structures)
+    taught, lesson = gold + silver, None
+    known = parent.labels if parent else None
+    if first:
+        if run.replace_labels:
+            known = without_replaced(first.labels, _flat(taught))
+        lesson = Lesson.of(_flat(taught), first.labels)
+        config = with_added_tagger(config, lesson)
+        silver = silver + rehearsal(taught, first, lesson, config, run.seed)
     random = np.random.default_rng(run.seed)
     repeats = config.training.gold_repeats if silver else 1
     sentences = [
@@ -77,46 +102,41 @@ def train(
     labels = collect_labels(_flat(gold + sentences), known, partial=bool(config.graph))
     if not labels.standards:
         raise ZhparseError("no sentence gives its words. Add some that do, or use --init bundled.")
-    # Repeats of one sentence must not make its strings look common.
-    strings = collect_strings([forms[-1] for forms in gold + silver], config.embedding, vectors)
-    strings = list(dict.fromkeys([*strings, *own_strings]))
+    sentences = [in_standards(each, labels.standards) for each in sentences]
+
     with strategy.scope():
-        if parent is None:
-            network = new_network(config, labels, strings, vectors, word_lists)
-        else:
+        if parent and lesson:
+            strings = whole_words(taught, config)
             network = continued_network(config, labels, strings, parent, word_lists)
+            quick = set(strings).difference(parent.strings)
+            rates = continued_rates(network, parent, quick, lesson, run.replace_labels)
+        else:
+            # Repeats of one sentence must not make its strings look common.
+            strings = collect_strings([forms[-1] for forms in taught], config.embedding, vectors)
+            network = new_network(config, labels, strings, vectors, word_lists)
+            rates = plain_rates(network, set(strings))
     examples = make_examples(sentences, network.labels, config)
     if config.bert or config.adapters:
-        dev = sentences_as_parsed([each.text for each in (*treebank.dev, *common.dev)])
-        taught = [forms[0].characters for forms in examples]
-        network.encoder.recall = FrozenOutputs(network.encoder, taught + dev)
+        texts = sentences_as_parsed(texts_to_judge(corpus, continued=first is not None))
+        network.encoder.recall = FrozenOutputs(
+            network.encoder, [forms[0].characters for forms in examples] + texts
+        )
+    weights = zip(network.trainable_variables, rates.shares, strict=True)
     log.info(
-        "Training %s (%.1f M weights) on %d sentences and %d model-labelled ones",
+        "Training %s (%.1f M weights) on %d sentences and %d model-labelled or made-up ones",
         config.preset,
-        sum(np.prod(v.shape) for v in network.trainable_variables) / 1e6,
+        sum(np.count_nonzero(np.broadcast_to(share, v.shape)) for v, share in weights) / 1e6,
         len(gold),
         len(silver),
     )
     fingerprint = _fingerprint(network, examples, run.seed)
-    judge = Judge(network, corpus)
-    quick_strings = set(own_strings or strings).difference(parent.strings if parent else ())
-    loop = Loop(network, strategy, examples, judge, run.out, run.seed, quick_strings)
-    loop.fit(fingerprint, run.epochs, run.resume, continued=parent is not None)
+    judge = Judge(network, corpus, first, lesson, guarded=not run.replace_labels)
+    loop = Loop(network, strategy, examples, judge, run.out, run.seed, rates)
+    loop.fit(fingerprint, run.epochs, run.resume, continued=first is not None)
 
 
 def _flat(sentences: Sequence[Forms]) -> list[Annotated]:
     return [each for forms in sentences for each in forms]
-
-
-def _keeps_labels(gold: Sequence[Forms], known: Labels, config: Config) -> bool:
-    """Data of another scheme replaces a model's labels, and its old output would be wrong."""
-    labels = collect_labels(_flat(gold), known, partial=bool(config.graph))
-    pairs = (
-        (labels.tags, known.tags),
-        (labels.relations, known.relations),
-        (labels.phrases, known.phrases),
-    )
-    return all(new[: len(old)] == old for new, old in pairs)
 
 
 def _read_structures(path: Path) -> WordStructures:

@@ -1,6 +1,6 @@
 """One optimisation step, on one device or across the replicas of a `tf.distribute` strategy."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,7 +10,8 @@ import tensorflow as tf
 from keras_zhparse.models.network import Network
 from keras_zhparse.training.batching import pad, unpack
 from keras_zhparse.training.examples import Example
-from keras_zhparse.training.optimizer import Optimizer, Share
+from keras_zhparse.training.optimizer import Optimizer
+from keras_zhparse.training.rates import Rates, plain_rates
 
 
 class Stepper:
@@ -21,11 +22,13 @@ class Stepper:
         network: Network,
         strategy: tf.distribute.Strategy,
         sample: Example,
-        quick_strings: Container[str] = (),
+        rates: Rates | None = None,
     ) -> None:
         self._network, self._strategy = network, strategy
-        self._variables = [variable.value for variable in network.trainable_variables]
-        shares = _rate_shares(network, quick_strings)
+        shares, self._losses = rates or plain_rates(network, ())
+        pairs = zip(network.trainable_variables, shares, strict=True)
+        self._variables = [variable.value for variable, share in pairs if np.any(share)]
+        shares = [share for share in shares if np.any(share)]
         with strategy.scope():
             self._optimizer = Optimizer(network.settings.training, self._variables, shares)
         averages = network.settings.training.average_epochs > 0
@@ -68,7 +71,11 @@ class Stepper:
         batch, gold = unpack(padded)
         with tf.GradientTape() as tape:
             by_sentence = self._network.sentence_losses(batch, gold)
-            losses = {name: tf.reduce_sum(loss * counted) for name, loss in by_sentence.items()}
+            losses = {
+                name: tf.reduce_sum(loss * counted)
+                for name, loss in by_sentence.items()
+                if self._losses is None or name in self._losses
+            }
             total = scale * tf.add_n(list(losses.values()))
         gradients = tape.gradient(total, self._variables, unconnected_gradients="zero")
         if replicas > 1:
@@ -92,13 +99,3 @@ class Stepper:
         finally:
             for original, (_, variable) in zip(originals, pairs, strict=True):
                 variable.assign(original)
-
-
-def _rate_shares(network: Network, quick_strings: Container[str]) -> list[Share]:
-    shares: dict[int, Share] = {}
-    if (rate := network.settings.training.embedding_rate) != 1:
-        rows = [1, *(rate if len(s) > 1 and s in quick_strings else 1 for s in network.strings)]
-        shares[id(network.embedding.table)] = tf.constant(np.array(rows, np.float32))
-    if bert := network.settings.bert:
-        shares |= {id(each): bert.tuned_rate for each in network.encoder.backbone.weights}
-    return [shares.get(id(each), 1.0) for each in network.trainable_variables]

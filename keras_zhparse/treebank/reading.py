@@ -58,7 +58,7 @@ def read_treebank(
     if not sentences:
         place = path if Path(path).is_dir() else f"{path}, line 1"
         raise ZhparseError(f"{place}: no sentences; it is empty or holds only comments and markup")
-    return sentences
+    return [replace(each, source=str(path)) for each in sentences]
 
 
 def _read_file(path: str | os.PathLike[str], encoding: str) -> list[Sentence]:
@@ -81,7 +81,7 @@ def _read_file(path: str | os.PathLike[str], encoding: str) -> list[Sentence]:
             more = f" So too on {len(doubts) - 1} later lines." if doubts[1:] else ""
             warnings.warn(f"{path}, line {number}: {cause}{more}", ZhparseWarning, stacklevel=3)
     labels = frozenset(entity.label for each in sentences for entity in each.entities or ())
-    return [replace(each, source=str(path), entity_labels=labels) for each in sentences]
+    return [replace(each, entity_labels=labels) for each in sentences]
 
 
 def _reader(lines: Sequence[str]) -> _Reader | None:

@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 import signal
 import subprocess
 
@@ -11,6 +13,7 @@ from keras_zhparse.cli import main
 from keras_zhparse.models.config import override
 from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.models.storage import load_network
+from keras_zhparse.training import loop
 from keras_zhparse.training.embeddings import read_vectors
 from tests import tiny
 
@@ -128,6 +131,49 @@ def test_init_with_silver_adds_characters_and_labels_and_stops_early(trained, tm
     assert (None, "ANIMAL") in new.labels.tags[len(old.labels.tags) :]
     assert ("NEW",) in new.labels.phrases[len(old.labels.phrases) :]
     assert dev_scores(tmp_path / "model")["uas"] == pytest.approx(dev_scores(teacher)["uas"])
+
+
+def test_a_model_continues_in_its_own_folder_and_learns_a_tag(
+    trained, tmp_path, monkeypatch, capsys
+):
+    model = shutil.copytree(trained[1], tmp_path / "model")
+    before = (model / "model.keras").read_bytes()
+    lines = [
+        " ".join(f"{word.text}/{'STOP' if word.text == '。' else '_'}" for word in each.words)
+        for each in tiny.sentences()[:24]
+    ]
+    (tmp_path / "tags").write_text("\n".join(lines), encoding="utf-8")
+    (tmp_path / "short.json").write_text('{"training": {"replay": 5}}')
+    arguments = ["train", f"--init={model}", f"--out={model}", f"--train={tmp_path / 'tags'}"]
+    arguments += [f"--config={tmp_path / 'short.json'}", "--epochs=2"]
+
+    def interrupt(verdict):
+        raise ZhparseError("stopped after an epoch")
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(loop, "_log_effects", interrupt)
+        main([*arguments, "--overwrite"])
+    assert (model / "model.keras").read_bytes() == before
+    main([*arguments, "--resume"])
+    log = capsys.readouterr().err
+    assert "Resuming after epoch 1" in log
+    assert float(re.findall(r"tag STOP ([\d.]+)", log)[-1]) > 90
+    assert load_network(model).labels.tags[-1] == (None, "STOP")
+    assert {each.name for each in model.iterdir()} == {each.name for each in trained[1].iterdir()}
+
+
+def test_no_model_is_kept_that_drifts_in_what_was_not_taught(trained, tmp_path, capsys):
+    lines = [each.text for each in tiny.sentences()[:24]]
+    cut = "\n".join(" ".join(re.findall(r"\w{1,3}|\W", line)) for line in lines)
+    (tmp_path / "cut").write_text(cut, encoding="utf-8")
+    (tmp_path / "hasty.json").write_text('{"training": {"replay": 0, "learning_rate": 0.05}}')
+    files = [f"--train={tmp_path / 'cut'}", f"--config={tmp_path / 'hasty.json'}", "--epochs=1"]
+    with pytest.raises(SystemExit, match="2"):
+        main(["train", f"--init={trained[1]}", *files, f"--out={tmp_path / 'model'}"])
+    assert re.search(
+        r"Not kept: its .*arcs drifted.*--replace-labels", capsys.readouterr().err, re.DOTALL
+    )
+    assert [each.name for each in (tmp_path / "model").iterdir()] == ["tensorboard"]
 
 
 def test_embed_puts_words_and_characters_in_one_file(trained, tmp_path):

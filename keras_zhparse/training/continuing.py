@@ -1,0 +1,75 @@
+"""What a run learns from when it continues a model: the user's data, and what keeps the rest."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from keras_zhparse.models.config import Config
+from keras_zhparse.models.labels import COMMON
+from keras_zhparse.training.annotation import Forms, annotate_forms
+from keras_zhparse.training.inventory import collect_strings
+from keras_zhparse.training.lesson import ENTITY, Lesson, labels_in
+from keras_zhparse.training.names import with_other_names
+from keras_zhparse.training.replay import FirstModel, replayed
+
+# A new tag, relation or phrase is seen this often in an epoch, within a limit on repeats.
+_SIGHTINGS, _MOST_REPEATS = 200, 10
+
+
+def with_added_tagger(config: Config, lesson: Lesson) -> Config:
+    if not (config.graph and lesson.new_entity_labels):
+        return config
+    counts = (*config.graph.added_entities, len(lesson.new_entity_labels))
+    return dataclasses.replace(
+        config, graph=dataclasses.replace(config.graph, added_entities=counts)
+    )
+
+
+def rehearsal(
+    taught: Sequence[Forms], first: FirstModel, lesson: Lesson, config: Config, seed: int
+) -> list[Forms]:
+    """Replayed sentences, and further sightings of the new labels."""
+    own, labels = [forms[0] for forms in taught], lesson.new_entity_labels
+    names = {
+        each.text[start:end]
+        for each in own
+        for start, end, label in each.entities or ()
+        if label in labels and end - start > 1
+    }
+    replay: list[Forms] = []
+    if config.training.replay:
+        treebank, common = replayed(first, config.training.replay, names, seed).by_standard
+        replay = annotate_forms(treebank.silver, common.silver, config, {})
+    plain = [forms[0] for forms in replay]
+    copies = with_other_names(own, labels, plain, np.random.default_rng(seed))
+    return [*replay, *((each,) for each in copies), *(_repeats(taught, lesson) if replay else ())]
+
+
+def _repeats(taught: Sequence[Forms], lesson: Lesson) -> list[Forms]:
+    wanted = {label for label in lesson.new_labels if label[0] != ENTITY}
+    held = [labels_in(forms[0]) & wanted for forms in taught]
+    counts = Counter(label for labels in held for label in labels)
+    return [
+        forms
+        for forms, labels in zip(taught, held, strict=True)
+        if labels
+        for _ in range(min(_SIGHTINGS // min(counts[label] for label in labels), _MOST_REPEATS))
+    ]
+
+
+def whole_words(taught: Sequence[Forms], config: Config) -> list[str]:
+    """The strings that join the model. From pairs across words, the text could be read."""
+    sentences = [forms[-1] for forms in taught]
+    settings = dataclasses.replace(config.embedding, bigrams=False)
+    if config.training.replay:
+        settings = dataclasses.replace(settings, min_count=1)  # one correction is enough
+    return collect_strings(sentences, settings)
+
+
+def in_standards(forms: Forms, standards: Sequence[str]) -> Forms:
+    """The entities of a sentence with no words lie over the model's own, in each standard."""
+    if forms[0].ends:
+        return forms
+    return tuple(forms[0]._replace(common=name == COMMON) for name in standards)
