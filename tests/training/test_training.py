@@ -143,7 +143,7 @@ def test_a_model_continues_in_its_own_folder_and_learns_a_tag(
         for each in tiny.sentences()[:24]
     ]
     (tmp_path / "tags").write_text("\n".join(lines), encoding="utf-8")
-    (tmp_path / "short.json").write_text('{"training": {"replay": 5}}')
+    (tmp_path / "short.json").write_text('{"training": {"replay": 5, "output_rate": 1000}}')
     arguments = ["train", f"--init={model}", f"--out={model}", f"--train={tmp_path / 'tags'}"]
     arguments += [f"--config={tmp_path / 'short.json'}", "--epochs=2"]
 
