@@ -15,6 +15,7 @@ from keras_zhparse import Document, ZhparseError, extract
 from keras_zhparse.cli import main, parse
 from keras_zhparse.extract import frequencies
 from tests import tiny
+from tests.extract.support import with_tree
 
 FOLDER = Path(__file__).parent
 FUNCTIONS = (extract.values, extract.facts, extract.keyphrases, extract.search_tokens)
@@ -22,6 +23,7 @@ FILTERS = (
     "布隆过滤器是一种概率数据结构。布隆过滤器用多个哈希函数判断元素是否在集合中。"
     "数据库常用布隆过滤器减少磁盘读取。"
 )
+FIBRE = "光纖網路的速度很快。政府計畫在山區鋪設光纖網路，居民也歡迎光纖網路。"
 
 
 def written_cases():
@@ -52,7 +54,7 @@ def test_most_values_are_right(bundled, knows_amounts):
 
 @pytest.mark.parametrize(
     ("text", "best"),
-    [(FILTERS, "布隆过滤器"), ("颱風假的標準由縣市政府決定。各地的颱風假常引起爭議。", "颱風假")],
+    [(FILTERS, "布隆过滤器"), (FIBRE, "光纖網路")],
 )
 def test_a_keyphrase_stays_whole(bundled, text, best):
     found = extract.keyphrases(bundled.parse(text), count=3)
@@ -62,8 +64,9 @@ def test_a_keyphrase_stays_whole(bundled, text, best):
     assert found == sorted(found, key=lambda each: -each.score)
 
 
-def test_search_tokens(bundled):
-    document = bundled.parse_words(["圖書館", "的", "iPhone15", "，", "人工", "智能"])
+def test_search_tokens():
+    words = ["圖書館", "的", "iPhone15", "，", "人工", "智能"]
+    document = with_tree(" ".join(f"{word}/X/0/root" for word in words))
     tokens = extract.search_tokens(document)
     assert all(document.text[each.start : each.end] == each.text for each in tokens)
     assert len(set(tokens)) == len(tokens)

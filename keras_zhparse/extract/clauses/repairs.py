@@ -2,6 +2,7 @@
 
 from keras_zhparse.extract.clauses import lists
 from keras_zhparse.extract.clauses.nodes import Arcs, Node
+from keras_zhparse.extract.reading import fold
 
 SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass")
 _NOUN_TAGS = ("NOUN", "PROPN", "PRON", "PART", "X", "NUM")
@@ -9,6 +10,7 @@ _SEQUELS = ("xcomp", "ccomp", "conj", "parataxis", "advcl")
 
 
 def repair(arcs: Arcs) -> None:
+    _numbering(arcs)
     for node in arcs.top_down():
         if node.text in lists.PASSIVES or _is_passive_in_effect(arcs, node):
             _passive(arcs, node)
@@ -36,6 +38,16 @@ def repair(arcs: Arcs) -> None:
             _clause_as_subject(arcs, node)
         elif node.relation == "ccomp":
             _whole_report(arcs, node)
+
+
+def _numbering(arcs: Arcs) -> None:
+    """第四条 or 17. before a sentence is no part of it."""
+    if found := lists.NUMBERING.match(fold(arcs.sentence.text)):
+        end = arcs.sentence.start + found.end()
+        numbers = [node for node in arcs.nodes if node.word.end <= end]
+        for node in numbers:
+            if node.head and node.head not in numbers and set(node.subtree()) <= set(numbers):
+                node.attach(None, "dep")
 
 
 def _promote(child: Node, relation: str) -> None:
@@ -123,7 +135,8 @@ def _coverb(arcs: Arcs, coverb: Node) -> None:
     else:
         return
     for other in list(coverb.children):
-        other.attach(verb, "obl" if other in nouns else None)
+        other.attach(verb)
+    nouns[0].relation = "obl"
     coverb.tag = "ADP"
     coverb.attach(nouns[0], "case")
 
@@ -213,6 +226,8 @@ def _early_subject(arcs: Arcs, subject: Node) -> None:
             for each in later.below("nsubj", "nsubj:pass", "aux:pass", "nmod:tmod"):
                 if each.at < verb.at:
                     each.attach(verb)
+            if not verb.below("aux:pass"):
+                subject.relation = "nsubj"
             verb.relation = "advcl" if verb.head is later else verb.relation
             return
 

@@ -76,8 +76,11 @@ def read_clause(arcs: Arcs, head: Node) -> Clause:
             _read_object(arcs, clause, child)
         elif child.relation in ("ccomp", "xcomp") and not clause.complement:
             is_manner = any(each.text == "得" for each in following)  # 跑得很快
-            is_time = any(each.text in lists.TIME_LOCALISERS for each in child.below("mark"))
-            clause.complement = None if is_manner or is_time else child
+            marks = {each.text for each in child.below("mark")}
+            is_adverbial = child.at < head.at and marks & (
+                lists.TIME_LOCALISERS | lists.SUBORDINATORS
+            )
+            clause.complement = None if is_manner or is_adverbial else child
     return clause
 
 

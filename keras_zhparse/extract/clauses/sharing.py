@@ -6,8 +6,6 @@ from keras_zhparse.extract.clauses import lists
 from keras_zhparse.extract.clauses.nodes import Arcs, Node
 from keras_zhparse.extract.clauses.roles import LINKS, Clause, is_predicate, read_clause
 
-_SUBORDINATORS = ("如果", "若", "因为", "由于", "为了", "为", "虽然", "尽管", "后", "之后", "时")
-
 
 def clauses_of(arcs: Arcs) -> list[Clause]:
     """A chain is a clause with those that are linked to it. Outer chains are settled first."""
@@ -96,7 +94,7 @@ def _share_subjects(chain: list[Clause], given: Node | None, clauses: dict[Node,
         head = clause.head
         served = _subject_served(head, own)
         is_subordinate = head.relation == "advcl" and any(
-            each.text in _SUBORDINATORS for each in head.below("mark", "case")
+            each.text in lists.SUBORDINATORS for each in head.below("mark", "case")
         )
         if not clause.subject and head.text not in lists.WEATHER:
             carried = _carried(previous, clause, clauses) if previous else given
