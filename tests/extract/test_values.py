@@ -7,6 +7,7 @@ import cn2an
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from measure_extract import read_records, values_f1
 
 from keras_zhparse import ZhparseError
 from keras_zhparse.extract import values
@@ -65,6 +66,16 @@ def test_any_spans_give_values(text, labels, data):
     spans = [span for span in spans if span[1] < span[2]]
     found = values(with_entities(text, spans), "2026-03-18")
     assert [(each.label, each.start, each.end) for each in found] == spans
+
+
+def test_the_cases_with_their_own_spans():
+    cases = read_records(Path(__file__).with_name("amounts.jsonl"))
+    documents = []
+    for case in cases:
+        starts = [(each, case["text"].index(each["text"])) for each in case["values"]]
+        spans = [(each["label"], at, at + len(each["text"])) for each, at in starts]
+        documents.append(with_entities(case["text"], spans))
+    assert values_f1(cases, documents) == 100
 
 
 def test_a_number_is_an_exact_decimal():

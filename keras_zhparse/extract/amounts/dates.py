@@ -89,7 +89,7 @@ class Calendar:
         return day.iso()
 
     def _day(self, mention: Mention, gap: str | None) -> Day:
-        text = re.sub("^(?:截至|[自从于在到至约])", "", mention.text)
+        text = re.sub("^(?:截至|中华|[自从于在到至约])", "", mention.text)
         if (
             _LUNAR.search(mention.before[-3:] + text + mention.after[:2])
             or "每" in mention.before[-1:]

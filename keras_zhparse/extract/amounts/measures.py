@@ -134,6 +134,8 @@ def read_money(mention: Mention, previous: Measure | None, declared: str | None)
     """`declared` is the currency of a bare 元; None where a bare number's scale is in doubt."""
     if not (parts := _parts(mention)):
         return Measure()
+    if re.search(f"[{MULTIPLIERS}]两$", parts.numeral):  # taels of silver
+        return Measure(read_number(parts.numeral[:-1]))
     number, source = read_number(parts.numeral), parts
     second = _second_end(parts)
     if second and not parts.tail:
@@ -229,7 +231,9 @@ def read_quantity(mention: Mention, previous: Measure | None) -> Measure:
     number, rest = read_number(parts.numeral), ""
     at = len(mention.text) - len(parts.tail)  # where the unit starts in `written`
     if parts.tail:
-        found = re.match(rf" ?((?:[mk][23^](?!\d)|[^\d{DIGITS}半多几^~至到×*-])*)(.*)", parts.tail)
+        found = re.match(
+            rf"[ 个]?((?:[mk][23^](?!\d)|/\d+|[^\d{DIGITS}半多几^~至到×*-])*)(.*)", parts.tail
+        )
         assert found is not None
         unit = "两" if parts.tail[0] == "两" else re.sub("左右$|以[上下内]$", "", found[1])
         at, rest = at + found.start(1), parts.tail[found.end(1) + (unit == "两") :]
@@ -263,7 +267,7 @@ def _with_unit_whole(parts: _Parts) -> _Parts:
     elif following.startswith("千米"):  # 八千米 is 8,000 米
         is_unit = bool(re.search(r"[\d十百万多点] ?$|[十百点].$", numeral))
     else:
-        is_unit = bool(_PREFIXED_UNIT.match(following)) and not re.search("万.$", numeral)
+        is_unit = bool(_PREFIXED_UNIT.match(following)) and not re.search("万[^亿]$", numeral)
     if not numeral or not is_unit:
         return parts
     if parts.tail or (last in "两兆" and not _UNIT.match(parts.after)):
