@@ -1,6 +1,8 @@
 """The KMCNN's hidden vector for a span of characters (Zheng et al. 2015, sections 3.2 to 3.4)."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 import keras
@@ -16,7 +18,7 @@ from keras_zhparse.models.contracts import Nodes, Words
 
 # Spans are run alone in groups of these widths, so that short ones are not padded to long ones.
 _EXACT_WIDTHS = (1, 2, 3, 4)
-_MIDDLE_WIDTH = 12
+_WIDEST_OF_GROUPS = (*_EXACT_WIDTHS, 8, 18, 40)  # and one more for all the rest
 
 
 class _Columns(NamedTuple):
@@ -64,11 +66,10 @@ class SpanNetwork(keras.layers.Layer):
         """Spans [S] of `vectors` [B, n, width], whose padding is zero -> [S, hidden]."""
         columns, places = self._first_columns(vectors), rows * tf.shape(vectors)[1] + starts
         widths = ends - starts
-        longer = len(_EXACT_WIDTHS) + tf.cast(widths > _MIDDLE_WIDTH, tf.int32)
-        groups = tf.where(widths <= _EXACT_WIDTHS[-1], widths - 1, longer)
-        members = tf.dynamic_partition(tf.range(tf.size(rows)), groups, len(_EXACT_WIDTHS) + 2)
+        groups = tf.searchsorted(_WIDEST_OF_GROUPS, widths)
+        members = tf.dynamic_partition(tf.range(tf.size(rows)), groups, len(_WIDEST_OF_GROUPS) + 1)
         pooled = []
-        for width, chosen in zip((*_EXACT_WIDTHS, None, None), members, strict=True):
+        for width, chosen in zip_longest(_EXACT_WIDTHS, members):
             own_widths = tf.gather(widths, chosen)[:, None]
             longest = width or tf.maximum(tf.reduce_max(own_widths), 1)
             steps = tf.range(longest + self.window - 1)
@@ -118,9 +119,10 @@ class SpanNetwork(keras.layers.Layer):
             for margin in range(1, self.window):
                 pooled = keep_largest(pooled, columns.read(lasts, width, margin), ROUNDING)
             spans = tf.stack(pooled, 1)
-            total = self._upper_layers(
-                _absent_last(spans) if self.k > self.window else spans, False
-            )
+            if self.k > self.window:
+                few = width + self.window <= self.k
+                spans = tf.cond(few, partial(_absent_last, spans), partial(tf.identity, spans))
+            total = self._upper_layers(spans, training=False)
             rows, ends = lasts // length, lasts % length + 1
             if edges is not None:
                 total += _at_edges(edges, rows, ends - width, ends)
