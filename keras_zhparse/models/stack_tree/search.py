@@ -102,7 +102,7 @@ def _run(scorer: TransitionScorer, features: Features, batch: Batch) -> tf.Tenso
             top = tf.gather(items, tf.stack([s1.under, s0.under, state.top], 2))
             given = (action, stack.prepare(word), top, s0.head - s1.head)
             item = stack.new_top(*(tf.reshape(each, [-1, *each.shape[2:]]) for each in given))
-            # A scatter would copy all the items at each step. Each is written once, so this is safe.
+            # A scatter would copy all the items at every step. Each is written only once.
             items = tf.raw_ops.InplaceUpdate(x=items, i=tf.reshape(written, [-1]), v=item)
         subtree = _new_subtree(action, state, s1, s0)
         subtrees = tf.tensor_scatter_nd_update(subtrees, written[:, :, None], subtree)
