@@ -6,7 +6,7 @@ import pytest
 
 import keras_zhparse
 from keras_zhparse import ZhparseError
-from keras_zhparse.models.storage import FORMAT_VERSION
+from keras_zhparse.models.storage import BUNDLED, FORMAT_VERSION, model_folder
 from tests import tiny
 
 MODELS = tiny.DATA / "models"
@@ -39,6 +39,14 @@ def test_format_2_keeps_its_second_standard_and_its_calibration():
 
 def test_the_current_format_has_its_models():
     assert (MODELS / f"format-{FORMAT_VERSION}" / "joint").is_dir()
+
+
+@pytest.mark.parametrize("name", ["accurate", "kmcnn", "stack-tree-lstm"])
+def test_a_folder_wins_over_the_shipped_model_of_its_name(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert model_folder(name) == BUNDLED / name
+    (tmp_path / name).mkdir()
+    assert model_folder(name).resolve() == (tmp_path / name).resolve()
 
 
 def flip_a_byte(data):
