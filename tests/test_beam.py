@@ -67,7 +67,7 @@ def test_the_transform_sets_aside_what_is_not_text(model_folders):
         parsed, failed = records | beam.ParseText(model_folders("joint"))
         texts = parsed | apache_beam.MapTuple(lambda key, document: (key, document.text))
         assert_that(texts, equal_to([("good", "我来了。")]), label="parsed")
-        reason = "text: expected a str, not NoneType"
+        reason = "text: expected a str, not None"
         assert_that(failed, equal_to([("bad", reason)]), label="failed")
 
 

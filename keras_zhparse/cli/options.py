@@ -93,7 +93,7 @@ def given_parser_options(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def load_parser(
-    arguments: argparse.Namespace, tasks: Iterable[str] | None = None, **changes: str
+    arguments: argparse.Namespace, tasks: Iterable[str] | None = None, **changes: Any
 ) -> "Parser":
     """Call `start_tensorflow` first."""
     options = given_parser_options(arguments) | changes

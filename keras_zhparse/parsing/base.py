@@ -116,7 +116,7 @@ def _refuse_bare_string(values: object, message: str) -> None:
 def checked_text(text: str, index: int | None = None) -> str:
     """`index` is the text's place among others."""
     if not isinstance(text, str):
-        problem = f"expected a str, not the {type(text).__name__} {text!r:.40}"
+        problem = f"expected a str, not {text!r:.40}"
     elif lone := SURROGATE.search(text):
         problem = (
             f"offset {lone.start()} holds the lone surrogate U+{ord(lone[0]):04X}, which is not "

@@ -14,7 +14,7 @@ from keras_zhparse.models.network import Network
 from keras_zhparse.models.storage import save_network
 from keras_zhparse.parsing.local import Parser
 from tests import tiny
-from tests.export.support import GPU_BATCH, OPTIONS
+from tests.export.support import GPU_BATCH, IN_KNOWN_WORDS, OPTIONS
 
 
 @pytest.fixture(scope="session")
@@ -56,7 +56,8 @@ def full_network(networks):
 @pytest.fixture(scope="session")
 def full_dict(tmp_path_factory):
     path = tmp_path_factory.mktemp("dictionary") / "words.txt"
-    path.write_text("\n".join([*tiny.USER_DICT, "好多鱼 nr", "Blue Kite Cafe\tLOC"]), "utf-8")
+    entries = [*tiny.USER_DICT, *IN_KNOWN_WORDS, "好多鱼 nr", "Blue Kite Cafe\tLOC"]
+    path.write_text("\n".join(entries), "utf-8")
     return path
 
 

@@ -9,6 +9,7 @@ import pytest
 from tensorflow.core.protobuf import saved_model_pb2
 
 SERVING = Path(__file__).parents[2] / "serving"
+IN_KNOWN_WORDS = "我们他天书学老生很的"  # entries that a preferred dictionary sometimes gives up
 OPTIONS = {"words": "common", "confidence": True, "dict_mode": "prefer"}
 GPU_BATCH = 49_999  # a number that nothing else in a graph is
 # Confidences are rounded to four places, and their last bits vary with a batch's shape.

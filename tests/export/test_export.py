@@ -20,7 +20,13 @@ from keras_zhparse.text.limits import LONG_ROW, REQUEST_LIMIT, ROW_LIMIT, SENTEN
 from tests import tiny
 from tests.export import devices, run_session
 from tests.export.stand_in import unoptimised, warmup_requests
-from tests.export.support import GPU_BATCH, expected_row, meta_graph, outputs_by_signature
+from tests.export.support import (
+    GPU_BATCH,
+    IN_KNOWN_WORDS,
+    expected_row,
+    meta_graph,
+    outputs_by_signature,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::keras_zhparse.ZhparseWarning")
 SENTENCES = [case["text"] for case in tiny.CASES if len(case["text"]) <= SENTENCE_LIMIT]
@@ -124,10 +130,12 @@ def test_signatures_keep_their_outputs_and_a_task_adds_only_its_own(full_export,
 
 
 def test_an_export_keeps_its_dictionary_mode(run, full_parsers):
-    rows = [f"{each.text[:3]}云杉岭{each.text[3:6]}" for each in tiny.sentences()]
-    won = ["云杉岭".encode() in words for words in run("words_sentence", rows)["words"].tolist()]
-    documents = full_parsers().parse_many(rows, one_sentence=True)
-    assert won == ["云杉岭" in [word.text for word in each.words] for each in documents]
+    rows = [each.text for each in tiny.sentences()]
+    served = [[w.decode() for w in row if w] for row in run("words", rows)["words"].tolist()]
+    assert served == [
+        [word.text for word in each.words] for each in full_parsers().parse_many(rows)
+    ]
+    won = [len(word) == 1 for row in served for word in row if set(word) & set(IN_KNOWN_WORDS)]
     assert set(won) == {True, False}
 
 

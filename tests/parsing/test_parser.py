@@ -41,7 +41,7 @@ def test_wrong_arguments_are_named(parsers, networks):
     ]:
         with pytest.raises(TypeError):
             call(argument)
-    with pytest.raises(ZhparseError, match="at index 1: expected a str, not the float nan"):
+    with pytest.raises(ZhparseError, match="at index 1: expected a str, not nan"):
         list(parser.parse_many(["好", float("nan")]))
     for word in ("New York", "", "\u200b", None):
         with pytest.raises(ZhparseError, match="at index 1: "):

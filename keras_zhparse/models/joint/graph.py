@@ -99,12 +99,11 @@ class GraphHead(Head):
             "relations": cross_entropy(relation_logits, words.relations, words.mask),
         }
         tags = pick(gold.entities, words.starts)
-        for tagger, first, *inputs in self._taggers(
-            features, batch, ends, vectors, local, training
-        ):
+        taggers = self._taggers(features, batch, ends, vectors, local, training)
+        for tagger, first, in_context, alone in taggers:
             count = tagger.label_output.bias.shape[0]
             silent = None if gold.silent is None else gold.silent[:, first : first + count]
-            loss = tagger.loss(*inputs, own_tags(tags, first, count), words.mask, silent)
+            loss = tagger.loss(in_context, alone, own_tags(tags, first, count), words.mask, silent)
             losses["entities"] = losses.get("entities", 0.0) + loss
         return losses, Analysis(words, word_vectors=vectors)
 
@@ -161,10 +160,9 @@ class GraphHead(Head):
             if chances:
                 chances[2] = tf.exp(tf.gather(arcs, columns, batch_dims=2))
         if ENTITIES in request.tasks:
-            for tagger, first, *inputs in self._taggers(
-                features, batch, ends, vectors, local, False
-            ):
-                own = tagger.decode(*inputs, ends > 0)
+            taggers = self._taggers(features, batch, ends, vectors, local, False)
+            for tagger, first, in_context, alone in taggers:
+                own = tagger.decode(in_context, alone, ends > 0)
                 entities = own if entities is None else overlaid(entities, own, first)
             if batch.matches is not None:
                 entities = _with_named(entities, named, ends, batch)
