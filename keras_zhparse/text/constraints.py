@@ -61,7 +61,7 @@ _IN_CONTEXT = (
     (rf"""(^|[{HAN}\n (<\["',c;/o~S=s`])[-M]([09])""", r"\1+\2"),  # + is now the minus sign
     (r"d(1[wdi]|[1n]t)|(h1)d", r"\2H\1"),  # no decimal point: 八点一起, 三点五十, 这一点
     # Everyday characters alone make no financial numeral (陆陆续续, 大陆万科), unless 元 follows.
-    (rf"(^|{_NO_FINANCIAL})[GT]([GTWb]{{1,2}}[^FGTUWby])|([UW])G([^FGTUWby])", r"\1\3H\2\4"),
+    (rf"(?m)(^|{_NO_FINANCIAL})[GT]([GTWb]{{1,2}}[^FGTUWby])|([UW])G([^FGTUWby])", r"\1\3H\2\4"),
 )
 _LETTER = "(?:[aA]e*)"
 # Between half-width digits a full-width comma ends a clause, so it joins full-width ones only.

@@ -26,9 +26,9 @@ def name_dots(folded: tf.Tensor, classes: tf.Tensor) -> tf.Tensor:
     """Flat [N], ending in a line break: periods in Chinese whose neighbours spell sounds."""
     periods = tf.expand_dims(indices_of(is_any(classes, ".p")), 1)
     places = (periods + _NEIGHBOURS) % tf.size(folded)
-    near = tf.expand_dims(tf.gather(folded, places), 2)
-    votes = tf.reduce_sum(
-        tf.cast(tf.equal(near, code_points_of(_TRANSLITERATING)), tf.int32), [1, 2]
-    )
+    near = tf.reshape(tf.gather(folded, places), [-1])
+    table = np.sort(code_points_of(_TRANSLITERATING))
+    listed = tf.equal(tf.gather(table, tf.searchsorted(table[:-1], near)), near)
+    votes = tf.reduce_sum(tf.reshape(tf.cast(listed, tf.int32), [-1, len(_NEIGHBOURS)]), 1)
     in_chinese = tf.reduce_all(is_any(tf.gather(classes, places[:, :2]), HAN), 1)
     return tf.scatter_nd(periods, in_chinese & (votes >= _LEAST), tf.shape(folded))

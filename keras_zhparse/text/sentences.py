@@ -25,7 +25,7 @@ _COUNT = "[091ntgbFGT]{1,4}"
 # What numbers an item or a heading: 三, (3), a), 第三章, 步骤一.
 _LABEL = rf"[{HAN}]{{0,2}}[1nt]{{1,3}}|\(?(?:{_COUNT}|[aA]{{1,3}})\)|D ?{_COUNT} ?[{HAN}]{{1,2}}"
 _LATIN_LABEL = r"[09]+(?:[.p][09]+)*|[aA]|AAA?"
-_BEFORE_LABEL = r"(?:^ ?|[\no!?;*]|ss|[^09][.p]|[^-=S] )"
+_BEFORE_LABEL = r"(?:^ ?|[\no!?;*]|ss|(?:^|[^09])[.p]|[^-=S] )"
 _LABEL_PERIOD = (rf"({_BEFORE_LABEL}(?:{_LABEL}|{_LATIN_LABEL}))[.p]", r"\1*")
 # A half-width ! or ? with code on both sides: a!=b, x?.y, f!(), <?php. Not so in Hi!How are you.
 _MARK_IN_CODE = (r"([aA09LS=`su x().])\?(\??(?:[-a0L=`(x;]|A[^a ']|\.[aA(]))", r"\1x\2")

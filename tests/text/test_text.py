@@ -1,12 +1,16 @@
+import random
+
+import numpy as np
 import pytest
 import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
 from keras_zhparse.parsing.paragraphs import join_lines
+from keras_zhparse.text.dictionary import EMPTY
 from keras_zhparse.text.folding import fold_strings
 from keras_zhparse.text.limits import SENTENCE_LIMIT
-from tests.text.support import gaps, sentences
+from tests.text.support import gaps, reader, sentences
 from tests.treebank.support import seeded
 
 
@@ -123,6 +127,18 @@ def test_no_cut_falls_inside_a_grapheme_cluster(text):
     pieces = regex.split(r"[|^]", gaps(text))
     cuts = {len("".join(pieces[:count])) for count in range(1, len(pieces) + 1)}
     assert cuts <= {match.end() for match in regex.finditer(r"\X", text)}
+
+
+def test_no_rule_reaches_into_another_row():
+    draw = random.Random(0)
+    pieces = [*"陆陆万拾元好第三章1aA.．-?!=`( )_*年克斯", "**"]
+    rows = ["".join(draw.choices(pieces, k=draw.randint(0, 5))) for _ in range(300)]
+    rows += ["陆陆", "陆陆", ".3．好"]
+    together = reader()(rows, False, EMPTY)
+    alone = [reader()([row], False, EMPTY) for row in rows]
+    for name in ("folded", "gaps", "ends_sentence"):
+        expected = np.concatenate([getattr(each, name) for each in alone])
+        np.testing.assert_array_equal(getattr(together, name), expected)
 
 
 def test_folding_keeps_each_character_in_its_place():
