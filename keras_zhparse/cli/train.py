@@ -35,7 +35,7 @@ _PARTS = ("train", "dev", "silver")
 _CONTINUED = {
     "learning_rate": 0.0002,
     "embedding_rate": 100.0,
-    "output_rate": 50.0,
+    "output_rate": 250.0,
     "tagger_rate": 15.0,
     "replay": 1500,
     "max_epochs": 6,

@@ -1,16 +1,16 @@
 """What a run learns from when it continues a model: the user's data, and what keeps the rest."""
 
 import dataclasses
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from keras_zhparse.models.config import Config
 from keras_zhparse.models.labels import COMMON
-from keras_zhparse.training.annotation import Forms, annotate_forms
+from keras_zhparse.training.annotation import Annotated, Forms, annotate_forms
 from keras_zhparse.training.inventory import collect_strings
-from keras_zhparse.training.lesson import ENTITY, Lesson, labels_in
+from keras_zhparse.training.lesson import ENTITY, RELATION, TAG, Lesson, labels_in
 from keras_zhparse.training.names import with_other_names
 from keras_zhparse.training.replay import FirstModel, replayed
 
@@ -42,9 +42,36 @@ def rehearsal(
     if config.training.replay:
         treebank, common = replayed(first, config.training.replay, names, seed).by_standard
         replay = annotate_forms(treebank.silver, common.silver, config, {})
+    if config.graph:
+        replay = _silent_on_relabelled(replay, own, lesson)
     plain = [forms[0] for forms in replay]
     copies = with_other_names(own, labels, plain, np.random.default_rng(seed))
     return [*replay, *((each,) for each in copies), *(_repeats(taught, lesson) if replay else ())]
+
+
+def _silent_on_relabelled(
+    replay: Sequence[Forms], taught: Sequence[Annotated], lesson: Lesson
+) -> list[Forms]:
+    """The first model must not contradict a new tag or relation that a word always has."""
+    is_new: dict[tuple[str, str], set[bool]] = defaultdict(set)
+    for each in taught:
+        for word, tag, relation in zip(each.words(), each.tags, each.relations, strict=True):
+            for kind, names in ((TAG, tag), (RELATION, [relation])):
+                if any(names):
+                    is_new[kind, word].add(any((kind, name) in lesson.new_labels for name in names))
+    relabelled = {key for key, verdicts in is_new.items() if all(verdicts)}
+
+    def silenced(each: Annotated) -> Annotated:
+        tags = zip(each.words(), each.tags, strict=True)
+        relations = zip(each.words(), each.relations, strict=True)
+        return each._replace(
+            tags=[(None, None) if (TAG, word) in relabelled else tag for word, tag in tags],
+            relations=[
+                None if (RELATION, word) in relabelled else name for word, name in relations
+            ],
+        )
+
+    return [tuple(map(silenced, forms)) for forms in replay]
 
 
 def _repeats(taught: Sequence[Forms], lesson: Lesson) -> list[Forms]:

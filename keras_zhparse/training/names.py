@@ -18,8 +18,9 @@ _MOST_PER_SENTENCE, _ENOUGH = 25, 1200
 _KINDS = (0.4, 0.25, 0.35)
 _CHANGED_SHARE = 0.5
 _DECOYS = 0.7  # for each copy
-_HOSTED, _HOSTED_KINDS = 0.1, (0.6, 0.4, 0.0)
-_ALPHABETS = (string.digits, string.ascii_lowercase, string.ascii_uppercase)
+_HOSTED, _HOSTED_KINDS = 0.1, (0.6, 0.4, 0.0)  # likewise; there, only its look tells a name
+_LATIN_SHARE, _CONSONANTS, _VOWELS = 0.4, "bcdfghjklmnprstvw", [*"aeiou", "an", "er", "is", "on"]
+_ALPHABETS = (string.digits, string.ascii_lowercase)
 
 
 def with_other_names(
@@ -66,6 +67,10 @@ def with_other_names(
         marked = frozenset(filter(frame.speaks_for, labels))
         return Annotated(text + frame.text[done:], [], [], [], [], [], entities, False, marked)
 
+    def latin_word() -> str:
+        syllables = (pick(_CONSONANTS) + pick(_VOWELS) for _ in range(random.integers(2, 5)))
+        return "".join(syllables)
+
     def decoy(sentence: Annotated) -> Annotated:
         """Strange words in ordinary places, lest every unknown string pass for a name."""
         spans = [span[:2] for span in sentence.entities or ()]
@@ -73,6 +78,9 @@ def with_other_names(
         text = list(sentence.text)
         for first, stop in [*spans, (start, start + int(random.integers(2, 6)))]:
             text[first:stop] = map(changed, text[first:stop])
+        if spans and random.random() < _LATIN_SHARE:  # packaged sentences have few such names
+            first, stop = spans[random.integers(len(spans))]
+            text[first:stop] = "".join(latin_word() for _ in range(random.integers(1, 3)))
         return Annotated("".join(text), [], [], [], [], [], [], False, frozenset(labels))
 
     def hosted(sentence: Annotated) -> Annotated:

@@ -1,18 +1,18 @@
 """How quickly each weight moves, as a multiple of the learning rate."""
 
 from collections.abc import Container
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from keras_zhparse.models.joint.graph import GraphHead
 from keras_zhparse.models.network import Network
 from keras_zhparse.training.carrying import grown_outputs
-from keras_zhparse.training.lesson import Lesson
+from keras_zhparse.training.lesson import RELATION, TAG, Lesson
 
 # One number, or one for each row of a table [rows, 1], or for each output of a layer [units].
 Share: TypeAlias = float | np.ndarray
-_TAUGHT_TAGGER, _BOUNDARIES = 3.0, 1.0
+_TAUGHT_TAGGER, _BOUNDARIES, _BELOW_NEW_OUTPUTS = 3.0, 1.0, 8.0
 
 
 class Rates(NamedTuple):
@@ -36,10 +36,14 @@ def continued_rates(
     for layer, is_new in () if replaced else grown_outputs(network.heads, parent.heads):
         shares |= dict.fromkeys(map(id, layer.weights), np.where(is_new, quick, rest))
     if isinstance(head, GraphHead):
-        parts = []
+        parts: list[tuple[Any, float]] = []
         if not whole:
             cutters = (head.gap_sides, head.cut_output, head.common_output)
             parts += [(layer, _BOUNDARIES) for layer in cutters if layer]
+        new_kinds = {kind for kind, _ in lesson.new_labels}
+        for kind, layer in ((TAG, head.tag_hidden), (RELATION, head.relation_hidden)):
+            if kind in new_kinds:  # it has to keep apart what was one label before
+                parts.append((layer, _BELOW_NEW_OUTPUTS))
         counts, names = network.settings.graph.added_entities, network.labels.entities
         stop = len(names)
         for tagger, count in zip((head.added or [])[::-1], counts[::-1], strict=True):
