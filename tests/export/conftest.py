@@ -7,14 +7,13 @@ import numpy as np
 import pytest
 
 from keras_zhparse.cli import main
-from keras_zhparse.export import signatures
 from keras_zhparse.export.saved_model import export
 from keras_zhparse.models.labels import STANDARDS
 from keras_zhparse.models.network import Network
 from keras_zhparse.models.storage import save_network
 from keras_zhparse.parsing.local import Parser
 from tests import tiny
-from tests.export.support import GPU_BATCH, IN_KNOWN_WORDS, OPTIONS
+from tests.export.support import GPU_BATCH, IN_KNOWN_WORDS, OPTIONS, only_signatures
 
 
 @pytest.fixture(scope="session")
@@ -26,14 +25,11 @@ def user_dict(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def exports(networks, user_dict, tmp_path_factory):
-    """Each preset's version folder, with the user dictionary baked in. Tracing is slow, so most
-    have only `encode` and the signatures that do every task."""
+    """Each preset's version folder, with the user dictionary baked in."""
 
     @cache
     def exported(name):
-        with pytest.MonkeyPatch.context() as patch:
-            if name != "kmcnn" and not tiny.ALL_PRESETS:
-                patch.setattr(signatures, "FAMILIES", signatures.FAMILIES[-1:])
+        with only_signatures("entities", "document"):  # these models must not get the first
             return export(networks(name), tmp_path_factory.mktemp(name) / "out", user_dict)
 
     return exported

@@ -4,9 +4,13 @@ import dataclasses
 import json
 import re
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from tensorflow.core.protobuf import saved_model_pb2
+
+from keras_zhparse.export import signatures
+from tests import tiny
 
 SERVING = Path(__file__).parents[2] / "serving"
 IN_KNOWN_WORDS = "我们他天书学老生很的"  # entries that a preferred dictionary sometimes gives up
@@ -17,6 +21,12 @@ TOLERANCE = 2e-4
 _WORD_FIELDS = {"words": "text", "starts": "start", "ends": "end", "upos": "upos", "xpos": "xpos"}
 _WORD_FIELDS |= {"heads": "head", "deprels": "deprel"}
 _STRINGS = {"words", "upos", "xpos", "deprels", "entities"}
+
+
+def only_signatures(*names):
+    """Tracing is slow, so an export made inside has only these, their other forms and `encode`."""
+    kept = [f for f in signatures.FAMILIES if tiny.ALL_PRESETS or f.names["text"] in names]
+    return mock.patch.object(signatures, "FAMILIES", kept)
 
 
 def image_command(keyword):

@@ -91,10 +91,41 @@ def assert_same_methods(client, local):
     assert_same_documents(found, expected)
 
 
-@pytest.mark.parametrize("tasks", [None, "words", "tags", "ner", "dep", "con,ner"])
+@pytest.mark.parametrize(
+    "tasks", [None, "words", *["tags", "ner", "dep", "con,ner"] * tiny.ALL_PRESETS]
+)
 def test_the_three_methods_equal_the_local_parser(tasks, address, full_parsers):
     with Client(address, version=1, tasks=tasks) as client:
         assert_same_methods(client, full_parsers(tasks) if tasks else full_parsers())
+
+
+@pytest.mark.parametrize(
+    "tasks, signature, given",
+    [
+        ("tags", "tags", {"tags"}),
+        ("ner", "entities", {"entities"}),
+        ("dep", "dependencies_document", {"tags", "heads"}),
+        ("con,ner", "document", {"tags", "trees", "entities"}),
+    ],
+)
+def test_tasks_take_the_cheapest_signature_and_keep_only_their_own(
+    tasks, signature, given, stood_in, full_parsers
+):
+    def parts(document):
+        return {
+            "tags": [(word.upos, word.xpos) for word in document.words if word.upos],
+            "heads": [(w.head, w.deprel) for w in document.words if w.head is not None],
+            "trees": [each.brackets for each in document.sentences if each.brackets],
+            "entities": [(each.label, each.start, each.end) for each in document.entities or ()],
+        }
+
+    (address, service), text = stood_in, "\n".join(TEXTS)
+    whole = parts(full_parsers().parse(text))
+    assert all(whole.values())
+    with Client(address, tasks=tasks) as client:
+        found = parts(client.parse(text))
+    assert found == {name: values if name in given else [] for name, values in whole.items()}
+    assert service.calls == ["metadata", signature]
 
 
 def test_sixteen_clients_on_eight_threads_each_get_their_own_answers(address, full_parsers):

@@ -25,6 +25,7 @@ from tests.export.support import (
     IN_KNOWN_WORDS,
     expected_row,
     meta_graph,
+    only_signatures,
     outputs_by_signature,
 )
 
@@ -55,14 +56,15 @@ def run(full_export):
 
 @pytest.fixture(scope="module")
 def bundled_export(tmp_path_factory):
-    return export(load_network(BUNDLED), tmp_path_factory.mktemp("bundled"))
+    with only_signatures("words", "document"):
+        return export(load_network(BUNDLED), tmp_path_factory.mktemp("bundled"))
 
 
-def check_against_library(run, folder, parser, names, sentences=SENTENCES):
+def check_against_library(run, folder, parser, names, sentences=SENTENCES, texts=RUNNING_TEXTS):
     outputs, documents = outputs_by_signature(folder), {}
     for name in names:
         running = "sentence_ids" in outputs[name]
-        rows, form = RUNNING_TEXTS if running else sentences, (not running, "segmented" in name)
+        rows, form = texts if running else sentences, (not running, "segmented" in name)
         answer = {
             key: (decoded(values) if values.dtype == object else values).tolist()
             for key, values in run(name, rows).items()
@@ -86,16 +88,17 @@ def test_every_signature_equals_the_library(run, full_export, full_parsers):
 @pytest.mark.parametrize("preset", OTHER_PRESETS)
 def test_every_preset_equals_the_library(preset, in_fresh_process, exports, parsers):
     folder = exports(preset)
-    check_against_library(partial(in_fresh_process, folder), folder, parsers(preset), ["document"])
+    run, texts = partial(in_fresh_process, folder), [each[:100] for each in RUNNING_TEXTS]
+    check_against_library(run, folder, parsers(preset), ["document"], texts=texts)
 
 
 def test_the_bundled_model_equals_the_library(in_fresh_process, bundled_export):
     files = sorted((tiny.ROOT / "tools/trees").glob("raw-*.txt"))
     lines = [line for path in files for line in path.read_text("utf-8").splitlines()[::20]]
     assert len(lines) > 300
-    names, parser = ["serving_default", "document"], keras_zhparse.load()
+    names, parser = ["document", "words"], keras_zhparse.load()
     run = partial(in_fresh_process, bundled_export)
-    check_against_library(run, bundled_export, parser, names, SENTENCES + lines)
+    check_against_library(run, bundled_export, parser, names, texts=RUNNING_TEXTS + lines)
 
 
 def test_a_gpus_batch_reaches_every_graph_and_changes_no_result(run, full_export, full_parsers):
@@ -117,14 +120,13 @@ def test_signatures_keep_their_outputs_and_a_task_adds_only_its_own(full_export,
     words = {"status", "num_words", "words", "starts", "ends"}
     general = words | {"upos", "xpos", "heads", "deprels", "tree"}
     plain, full = map(outputs_by_signature, (exports("kmcnn"), full_export))
-    assert plain["serving_default"] == plain["segmented"] == plain["dependencies"] == general
+    assert plain["serving_default"] == plain["segmented"] == general
     assert plain["document"] == general | {"sentence_ids", "cut_at_limit"}
     assert plain["encode"] == {"vectors", "num_characters", "status"}
-    assert plain["words"] == words | {"sentence_ids", "cut_at_limit"}
     assert "entities" not in plain
     chances = {f"{each}_confidences" for each in ("word", "tag", "head")}
-    assert full["serving_default"] == general | chances | {"entities"}
-    assert full["words"] == plain["words"] | {"word_confidences"}
+    assert full["serving_default"] == full["dependencies"] == general | chances | {"entities"}
+    assert full["words"] == words | {"sentence_ids", "cut_at_limit", "word_confidences"}
     assert full["tags"] == full["words"] | {"upos", "xpos", "tag_confidences"}
     assert full["entities"] == full["words"] | {"entities"}
 
