@@ -152,7 +152,8 @@ class SpanNetwork(keras.layers.Layer):
         on the characters up to some last one, and meets zeros elsewhere."""
         flat, window = tf.reshape(vectors, [-1, vectors.shape[2]]), self.window
         taps = [tf.matmul(flat, row) for row in tf.unstack(self.first.kernel.value)]
-        sums, numbers = [], np.zeros((window, window), np.int32)
+        sums: list[tf.Tensor] = []
+        numbers = np.zeros((window, window), np.int32)
         for margin in range(window):
             total = self.first.bias.value
             for back, tap in enumerate(reversed(taps[: window - margin])):
