@@ -10,12 +10,13 @@ from keras_zhparse.models.config import Config
 from keras_zhparse.models.labels import COMMON
 from keras_zhparse.training.annotation import Annotated, Forms, annotate_forms
 from keras_zhparse.training.inventory import collect_strings
-from keras_zhparse.training.lesson import ENTITY, RELATION, TAG, Lesson, labels_in
+from keras_zhparse.training.lesson import ENTITY, RELATION, TAG, WORDS, Lesson, labels_in
 from keras_zhparse.training.names import with_other_names
 from keras_zhparse.training.replay import FirstModel, replayed
 
-# A new tag, relation or phrase is seen this often in an epoch, within a limit on repeats.
-_SIGHTINGS, _MOST_REPEATS = 200, 10
+# In an epoch, a new tag, relation or phrase is seen this often, and so is a handful of sentences
+# with words or old entity labels, within a limit on repeats.
+_SIGHTINGS, _MOST_REPEATS = 200, 15
 
 
 def with_added_tagger(config: Config, lesson: Lesson) -> Config:
@@ -77,6 +78,11 @@ def _silent_on_relabelled(
 def _repeats(taught: Sequence[Forms], lesson: Lesson) -> list[Forms]:
     wanted = {label for label in lesson.new_labels if label[0] != ENTITY}
     held = [labels_in(forms[0]) & wanted for forms in taught]
+    for (each, *_), labels in zip(taught, held, strict=True):
+        if each.ends and not lesson.moves_shared_layers:
+            labels.add((WORDS, ""))
+        if not each.ends and _old_names(each, lesson):
+            labels.add((ENTITY, ""))
     counts = Counter(label for labels in held for label in labels)
     return [
         forms
@@ -86,13 +92,24 @@ def _repeats(taught: Sequence[Forms], lesson: Lesson) -> list[Forms]:
     ]
 
 
-def whole_words(taught: Sequence[Forms], config: Config) -> list[str]:
+def whole_words(taught: Sequence[Forms], config: Config, lesson: Lesson) -> list[str]:
     """The strings that join the model. From pairs across words, the text could be read."""
     sentences = [forms[-1] for forms in taught]
     settings = dataclasses.replace(config.embedding, bigrams=False)
     if config.training.replay:
         settings = dataclasses.replace(settings, min_count=1)  # one correction is enough
+    # Where no words are given, a name stands for one. A new label's tagger has no need of them.
+    names = [name for each in sentences if not each.ends for name in _old_names(each, lesson)]
+    sentences += (Annotated(name, [len(name)], [], [], [], []) for name in names)
     return collect_strings(sentences, settings)
+
+
+def _old_names(sentence: Annotated, lesson: Lesson) -> list[str]:
+    return [
+        sentence.text[start:end]
+        for start, end, label in sentence.entities or ()
+        if label and (ENTITY, label) not in lesson.new_labels
+    ]
 
 
 def in_standards(forms: Forms, standards: Sequence[str]) -> Forms:

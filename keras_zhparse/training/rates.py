@@ -8,11 +8,11 @@ import numpy as np
 from keras_zhparse.models.joint.graph import GraphHead
 from keras_zhparse.models.network import Network
 from keras_zhparse.training.carrying import grown_outputs
-from keras_zhparse.training.lesson import RELATION, TAG, Lesson
+from keras_zhparse.training.lesson import RELATION, TAG, WORDS, Lesson
 
 # One number, or one for each row of a table [rows, 1], or for each output of a layer [units].
 Share: TypeAlias = float | np.ndarray
-_TAUGHT_TAGGER, _BOUNDARIES, _BELOW_NEW_OUTPUTS = 3.0, 1.0, 8.0
+_TAUGHT_TAGGER, _TAUGHT_BOUNDARIES, _BELOW_NEW_OUTPUTS = 3.0, 8.0, 8.0
 
 
 class Rates(NamedTuple):
@@ -39,7 +39,8 @@ def continued_rates(
         parts: list[tuple[Any, float]] = []
         if not whole:
             cutters = (head.gap_sides, head.cut_output, head.common_output)
-            parts += [(layer, _BOUNDARIES) for layer in cutters if layer]
+            share = _TAUGHT_BOUNDARIES if WORDS in lesson.kinds else 1.0
+            parts += [(layer, share) for layer in cutters if layer]
         new_kinds = {kind for kind, _ in lesson.new_labels}
         for kind, layer in ((TAG, head.tag_hidden), (RELATION, head.relation_hidden)):
             if kind in new_kinds:  # it has to keep apart what was one label before

@@ -106,7 +106,7 @@ def train(
 
     with strategy.scope():
         if parent and lesson:
-            strings = whole_words(taught, config)
+            strings = whole_words(taught, config, lesson)
             network = continued_network(config, labels, strings, parent, word_lists)
             quick = set(strings).difference(parent.strings)
             rates = continued_rates(network, parent, quick, lesson, run.replace_labels)
