@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from keras_zhparse.models.config import Config
-from keras_zhparse.models.labels import COMMON
+from keras_zhparse.models.labels import COMMON, STANDARDS
 from keras_zhparse.training.annotation import Annotated, Forms, annotate_forms
 from keras_zhparse.training.inventory import collect_strings
 from keras_zhparse.training.lesson import ENTITY, RELATION, TAG, WORDS, Lesson, labels_in
@@ -17,6 +17,7 @@ from keras_zhparse.training.replay import FirstModel, replayed
 # In an epoch, a new tag, relation or phrase is seen this often, and so is a handful of sentences
 # with words or old entity labels, within a limit on repeats.
 _SIGHTINGS, _MOST_REPEATS = 200, 15
+_FEW_WORDS = 1000  # more come with enough sentences to teach the shared layers
 
 
 def with_added_tagger(config: Config, lesson: Lesson) -> Config:
@@ -102,6 +103,24 @@ def whole_words(taught: Sequence[Forms], config: Config, lesson: Lesson) -> list
     names = [name for each in sentences if not each.ends for name in _old_names(each, lesson)]
     sentences += (Annotated(name, [len(name)], [], [], [], []) for name in names)
     return collect_strings(sentences, settings)
+
+
+def corrected_strings(taught: Sequence[Forms], first: FirstModel, longest: int) -> set[str]:
+    """The few words that the first model cuts up, even on their own. One that is too long to look
+    up can be learnt only through the strings that the model has for its parts."""
+    corrected: list[str] = []
+    for common, standard in enumerate(STANDARDS):
+        own = (forms[0] for forms in taught if forms[0].common == common)
+        words = sorted({word for each in own for word in each.words() if len(word) > 1})
+        if 0 < len(words) <= _FEW_WORDS:
+            parses = zip(words, first.parse(words, standard), strict=True)
+            corrected += (word for word, parse in parses if len(parse.words) > 1)
+    return {
+        word[start : start + size]
+        for word in corrected
+        for size in ([len(word)] if len(word) <= longest else range(2, longest + 1))
+        for start in range(len(word) - size + 1)
+    }
 
 
 def _old_names(sentence: Annotated, lesson: Lesson) -> list[str]:

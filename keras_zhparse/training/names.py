@@ -39,7 +39,7 @@ def with_other_names(
     characters = sorted({c for each in (*plain, *frames) for c in each.text if _is_chinese(c)})
 
     def pick(choices: Sequence[str]) -> str:
-        return choices[random.integers(len(choices))]
+        return choices[int(random.integers(len(choices)))]
 
     def changed(character: str) -> str:
         for alphabet in _ALPHABETS:

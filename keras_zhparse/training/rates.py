@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from keras_zhparse.models.joint.graph import GraphHead
 from keras_zhparse.models.network import Network
 from keras_zhparse.training.carrying import grown_outputs
 from keras_zhparse.training.lesson import RELATION, TAG, WORDS, Lesson
@@ -30,12 +29,12 @@ def continued_rates(
 ) -> Rates:
     """What is new moves quickly, as nothing depends on it yet; what is untaught, hardly or not."""
     head, quick = network.heads[0], network.settings.training.output_rate
-    whole = replaced or lesson.moves_shared_layers or not isinstance(head, GraphHead)
+    whole = replaced or lesson.moves_shared_layers or not network.settings.graph
     rest = 1.0 if whole else 0.0
     shares = _common_shares(network, quick_strings, rest)
     for layer, is_new in () if replaced else grown_outputs(network.heads, parent.heads):
         shares |= dict.fromkeys(map(id, layer.weights), np.where(is_new, quick, rest))
-    if isinstance(head, GraphHead):
+    if graph := network.settings.graph:
         parts: list[tuple[Any, float]] = []
         if not whole:
             cutters = (head.gap_sides, head.cut_output, head.common_output)
@@ -45,7 +44,7 @@ def continued_rates(
         for kind, layer in ((TAG, head.tag_hidden), (RELATION, head.relation_hidden)):
             if kind in new_kinds:  # it has to keep apart what was one label before
                 parts.append((layer, _BELOW_NEW_OUTPUTS))
-        counts, names = network.settings.graph.added_entities, network.labels.entities
+        counts, names = graph.added_entities, network.labels.entities
         stop = len(names)
         for tagger, count in zip((head.added or [])[::-1], counts[::-1], strict=True):
             own, stop = set(names[stop - count : stop]), stop - count

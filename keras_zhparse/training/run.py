@@ -17,6 +17,7 @@ from keras_zhparse.models.network import Network
 from keras_zhparse.text.folding import fold_strings
 from keras_zhparse.training.annotation import Annotated, Forms, WordStructures, annotate_forms
 from keras_zhparse.training.continuing import (
+    corrected_strings,
     in_standards,
     rehearsal,
     whole_words,
@@ -105,10 +106,11 @@ def train(
     sentences = [in_standards(each, labels.standards) for each in sentences]
 
     with strategy.scope():
-        if parent and lesson:
+        if parent and first and lesson:
             strings = whole_words(taught, config, lesson)
             network = continued_network(config, labels, strings, parent, word_lists)
             quick = set(strings).difference(parent.strings)
+            quick |= corrected_strings(taught, first, longest) if config.graph else set()
             rates = continued_rates(network, parent, quick, lesson, run.replace_labels)
         else:
             # Repeats of one sentence must not make its strings look common.

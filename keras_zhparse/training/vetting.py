@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 from keras_zhparse.document import Sentence, Word
 from keras_zhparse.errors import ZhparseError
@@ -26,7 +27,7 @@ _COLUMNS = {"upos": "UPOS tags", "xpos": "tags", "deprel": "relations"}
 def sorted_by_standard(corpus: Corpus, first: FirstModel) -> Corpus:
     """Each file that was not said to be in common words goes to the standard that it follows."""
     stated = corpus.by_standard[1]
-    chosen = {
+    chosen: dict[str, dict[str, Any]] = {
         TREEBANK: {part: [] for part in PARTS},
         COMMON: {part: list(getattr(stated, part)) for part in PARTS},
     }
@@ -105,7 +106,7 @@ def _foreign(given: Sequence[str | None], known: Collection[str]) -> str:
 
 def _without_column(column: str) -> Callable[[Sentence], Sentence]:
     # Another scheme's relations come with its own choice of heads.
-    blanks = dict.fromkeys(["deprel", "head"] if column == "deprel" else [column])
+    blanks: dict[str, Any] = dict.fromkeys(["deprel", "head"] if column == "deprel" else [column])
     return lambda each: replace(each, words=tuple(w._replace(**blanks) for w in each.words))
 
 
