@@ -62,6 +62,16 @@ class Side:
             if sentence.entities is not None
         }
 
+    def entity_gaps(self) -> set[int]:
+        """The offsets of the words whose entity tags are not known."""
+        return {
+            offset
+            for sentence, at in zip(self.sentences, self._boundaries, strict=True)
+            for word in sentence.words
+            if any(word.start < end and start < word.end for start, end in sentence.entity_gaps)
+            for offset in range(at[word.id - 1], at[word.id])
+        }
+
     def offsets_without_punctuation(self) -> list[int]:
         """For each offset, how many characters before it are not punctuation."""
         counted = [1] * len(self.characters)

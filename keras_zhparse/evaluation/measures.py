@@ -52,9 +52,14 @@ def compare(gold: Side, predicted: Side) -> dict[str, Comparison]:
             *(Counter(_punctuation_deleted(side.elements(), content)) for side in brackets)
         )
     if entities := _compare_phrases(gold, predicted, Side.entities):
-        # Gold says nothing of a label that it never uses.
+        # Gold says nothing of a label that it never uses, nor where it is unsure.
         used = {item.label for item in entities.gold}
-        found = (item for item in entities.predicted.elements() if item.label in used)
+        gaps = gold.entity_gaps()
+        found = (
+            item
+            for item in entities.predicted.elements()
+            if item.label in used and item.start not in gaps
+        )
         measures["entities"] = entities._replace(predicted=Counter(found))
     return measures
 

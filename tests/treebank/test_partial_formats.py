@@ -4,6 +4,7 @@ import pytest
 
 from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError
+from keras_zhparse.evaluation import score
 from tests.treebank.support import CASES, read_text
 
 ANNOTATED = list(
@@ -58,6 +59,8 @@ def test_an_unsure_entity_tag_is_a_gap(tmp_path):
     for text in ("去 O\n北京 _\n", conllu(("去", "_", "NE=O"), ("北京", "_", "NE=_"))):
         [sentence] = read_text(tmp_path, text)
         assert (sentence.entities, sentence.entity_gaps) == ((), ((1, 3),))
+    gold, found = (read_text(tmp_path, f"北 B-LOC\n京 {tag}\n") for tag in ("_", "B-LOC"))
+    assert score(gold, found)["entities"] == 100
     [sparse] = read_text(tmp_path, conllu(("去", "_", "_"), ("北京", "_", "NE=B-LOC")))
     assert (sparse.entity_gaps, sparse.entity_labels) == ((), {"LOC"})
 
