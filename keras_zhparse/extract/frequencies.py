@@ -4,7 +4,7 @@ import gzip
 from functools import cache
 from pathlib import Path
 
-# Each line is a count, then the words that have it. tools/word_frequencies.py writes it.
+# Each line is a count, then the words that have it. tools/recipe/frequencies.py writes it.
 FREQUENCIES = Path(__file__).with_name("frequencies.txt.gz")
 LONGEST_WORD = 8
 

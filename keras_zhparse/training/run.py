@@ -59,6 +59,7 @@ class Run:
     embeddings: Path | None = None
     word_structures: Path | None = None
     word_lists: Sequence[Path] = ()
+    encoder_of: Network | None = None  # a new model starts with this one's strings and encoder
     # These two are for a run that continues a model.
     find_standards: bool = False  # of the files that are not known to be in common words
     replace_labels: bool = False
@@ -112,6 +113,11 @@ def train(
             quick = set(strings).difference(parent.strings)
             quick |= corrected_strings(taught, first, longest) if config.graph else set()
             rates = continued_rates(network, parent, quick, lesson, run.replace_labels)
+        elif donor := run.encoder_of:
+            network = Network(config, labels, donor.strings, word_lists=donor.word_lists)
+            network.embedding.set_weights(donor.embedding.get_weights())
+            network.encoder.set_weights(donor.encoder.get_weights())
+            rates = plain_rates(network, set())
         else:
             # Repeats of one sentence must not make its strings look common.
             strings = collect_strings([forms[-1] for forms in taught], config.embedding, vectors)

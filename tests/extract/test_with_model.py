@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from measure_extract import facts_hold, read_records, values_f1
-from word_frequencies import write_frequencies
+from recipe.frequencies import write_frequencies
 
 import keras_zhparse
 from keras_zhparse import Document, ZhparseError, extract

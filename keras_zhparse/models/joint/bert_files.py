@@ -41,7 +41,7 @@ def read_bert(source: str, layers: int) -> BertFiles:
     """The embeddings and the lowest `layers`. The pooler is never used, and may be missing."""
     with needing_the_extra():
         import safetensors
-    folder = Path(source) if Path(source).is_dir() else _download(source)
+    folder = Path(source) if Path(source).is_dir() else download(source)
     if missing := [name for name in _FILES if not (folder / name).is_file()]:
         raise ZhparseError(f"{folder} lacks {missing[0]}; a BERT needs {', '.join(_FILES)}")
     weights = {}
@@ -63,7 +63,7 @@ def read_bert(source: str, layers: int) -> BertFiles:
     return BertFiles(heads, list(read_lines(folder / "vocab.txt")), weights)
 
 
-def _download(name: str) -> Path:
+def download(name: str) -> Path:
     """Once cached, a pinned revision needs no network. The client shows its own progress bar."""
     with needing_the_extra():
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url

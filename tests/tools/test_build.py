@@ -1,0 +1,142 @@
+"""The whole build in miniature, on a data folder made of the project's own sentences."""
+
+import gzip
+import json
+import shutil
+import subprocess
+import sys
+from itertools import islice
+
+import numpy as np
+import pytest
+
+import keras_zhparse
+from keras_zhparse.text.folding import fold_strings
+from tests import tiny
+from tests.test_invariants import check
+
+TOOLS = tiny.ROOT / "tools"
+sys.path.insert(0, str(TOOLS))
+
+import own_trees
+from recipe.rows import FOUND_CUT, FOUND_TAG, Rows, text_of
+
+BERT = tiny.DATA / "models/format-2/joint-adapters/bert"
+TREES = list(islice(own_trees.trees_in(own_trees.FOLDER / "written-news.txt"), 90))
+PARTS = {"train": TREES[:20], "dev": TREES[20:25], "test": TREES[25:30]}
+PLACES = [("provinces", "云岭省"), ("cities", "青川市"), ("areas", "南湖区"), ("streets", "石桥镇")]
+
+
+def write(path, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    content = "".join(f"{line}\n" for line in lines).encode()
+    path.write_bytes(gzip.compress(content) if path.suffix == ".gz" else content)
+
+
+def write_data(data):
+    for part, trees in PARTS.items():
+        write(data / f"gsdsimp/{part}.conllu", map(own_trees.to_conllu, trees))
+        write(data / f"gcdt/{part}.txt", (" ".join(t.text for t in each) for each in trees))
+        rows = ("".join(f"{t.text}\t{t.entity}\n" for t in each) for each in trees)
+        write(data / f"uner/{part}.iob2", rows)
+    for name in ("aishell-ner", "xc-translate", "kdconv", "crosswoz"):
+        marks = [[0, 2, label] for label in ("PER", "Person", "HOTEL")]
+        write(
+            data / f"entities/{name}.jsonl.gz",
+            [json.dumps({"text": "阿芳来了", "entities": marks})],
+        )
+    write(data / "lexicons/cc-cedict.txt.gz", ["學校 学校 [xue2 xiao4] /school/"])
+    write(data / "lexicons/places.tsv.gz", (f"{level}\t1\t{name}" for level, name in PLACES))
+    write(data / "lexicons/brands.tsv", ["云杉茶\tbrands/amenity/cafe"])
+    write(data / "text/news.txt", map(own_trees.text_of, TREES[25:]))
+    for source in json.loads((TOOLS / "sources/manifest.json").read_bytes())["downloaded"]:
+        for name in source["makes"]:  # so that nothing is left to download
+            if not (data / name).exists():
+                write(data / name, ["云杉\t1"])
+
+
+def small_plans():
+    plans = json.loads((TOOLS / "recipe/plans.json").read_bytes())
+    plans["material"] = {"pool_size": 30, "most_trees": 20}
+    for name, plan in plans.items():
+        for part, settings in plan.get("settings", {}).items():
+            settings |= tiny.SIZES.get(part, {})
+        if "schedule" in plan:
+            plan["settings"]["embedding"]["max_strings"] = 300
+            plan["schedule"] |= {"steps": 20, "batch_characters": 200}
+        if name in ("kmcnn", "stack-tree-lstm"):
+            plan |= {"epochs": 1, "silver_characters": 300}
+    plans["student"]["settings"]["convolutions"]["lstm_layers"] = 1
+    plans["encoder"]["settings"]["convolutions"]["lstm_layers"] = 0
+    return plans
+
+
+def build(folder, *flags):
+    command = [sys.executable, TOOLS / "build_bundled_model", folder / "data", folder / "work"]
+    command += ["--out", folder / "out", "--bert", BERT, "--plans", folder / "plans.json"]
+    done = subprocess.run([*command, *flags], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stderr
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("build")
+    write_data(folder / "data")
+    (folder / "plans.json").write_text(json.dumps(small_plans()))
+    build(folder)
+    return folder
+
+
+def test_every_shipped_model_is_written_and_the_bundled_one_parses(built):
+    for name in ("accurate", "kmcnn", "stack-tree-lstm"):
+        assert json.loads((built / f"out/pretrained/{name}/model.json").read_bytes())["dev_scores"]
+    assert list((built / "out/extract").iterdir())
+    check(keras_zhparse.load(built / "out/pretrained").parse("他于5月3日去了北京。"))
+
+
+def test_no_test_sentence_is_among_the_raw_text(built):
+    raw = Rows.read(built / "work/material/raw/news.npz")
+    texts = {text_of(raw[at].cells) for at in range(len(raw))}
+    assert len(texts & set(fold_strings([own_trees.text_of(each) for each in TREES[30:]]))) > 30
+    assert texts.isdisjoint(fold_strings([own_trees.text_of(each) for each in PARTS["test"]]))
+
+
+def test_the_keras_teacher_gives_the_labels_that_its_twin_gave(built):
+    raw = Rows.read(built / "work/material/raw/news.npz")
+    found = np.load(built / "work/labels/news.npy")
+    tags = json.loads((built / "work/material/about.json").read_bytes())["tags"]
+    texts = [text_of(raw[at].cells) for at in range(len(raw))]
+    parser = keras_zhparse.load(built / "work/accurate", tasks=["tags"])
+    expected = {
+        (int(last), *tags[found[last, FOUND_TAG]]) for last in np.flatnonzero(found[:, FOUND_CUT])
+    }
+    words = {
+        (int(start) + word.end - 1, word.upos, word.xpos)
+        for start, document in zip(
+            raw.bounds, parser.parse_many(texts, one_sentence=True), strict=False
+        )
+        for word in document.words
+    }
+    assert len(words & expected) > 0.99 * len(words | expected)
+
+
+def test_a_killed_stage_resumes_and_ends_where_it_would_have(built, tmp_path):
+    for part in ("material", "teacher", "labels"):
+        shutil.copytree(built / "work" / part, tmp_path / "work" / part)
+    shutil.copy(built / "plans.json", tmp_path)
+    command = [
+        sys.executable,
+        TOOLS / "build_bundled_model",
+        "-",
+        tmp_path / "work",
+        "--bert",
+        BERT,
+    ]
+    command += ["--plans", tmp_path / "plans.json", "--only", "student"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("Step 10/20"))
+        process.kill()
+    assert "Step 10/20" not in build(tmp_path, "--only", "student")
+    first, second = (each / "work/student/weights.safetensors" for each in (built, tmp_path))
+    assert first.read_bytes() == second.read_bytes()

@@ -1,0 +1,1 @@
+"""The stages that make the shipped models. docs/building.md describes them."""

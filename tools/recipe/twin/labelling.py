@@ -1,0 +1,106 @@
+"""A network's own annotation of rows, and its scores. Each word takes its best head, tree or no."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from recipe import rows
+from recipe.rows import (
+    COMMON,
+    CUTS,
+    ENTITY,
+    FOUND,
+    FOUND_CUT,
+    FOUND_ENTITY,
+    FOUND_HEAD,
+    FOUND_RELATION,
+    HEAD,
+    UNKNOWN,
+    Rows,
+    entities_of,
+    label_bits,
+)
+from recipe.twin.batches import in_order
+from recipe.twin.layers import pick
+from recipe.twin.network import Network, Scores, Words
+
+_BATCH_CHARACTERS = 32_000
+
+
+@torch.no_grad()
+def annotate(network: Network, some: Rows, standard: int, least_logit: float = 0.0) -> np.ndarray:
+    """[characters, FOUND]. An entity's span must have more than `least_logit`."""
+    device = network.embedding.table.device
+    found = torch.zeros(len(some.cells), len(FOUND), dtype=torch.int16, device=device)
+    network.eval()
+    for batch, places in in_order(some, standard, _BATCH_CHARACTERS, device):
+        encoded = network.encode(batch.characters)
+        words = batch.words(encoded.cuts)
+        scores = network.score(encoded, words)
+        columns = scores.arcs.argmax(-1)
+        by_word = [
+            words.mask,
+            _entity_tags(scores, words, least_logit),
+            scores.tags.argmax(-1),
+            (columns + 1) * (columns != words.places),
+            network.relations(scores, columns).argmax(-1),
+        ]
+        offsets = places - places[:, :1]
+        ends = words.lasts.where(words.mask, places.shape[1])
+        owners = torch.searchsorted(ends, offsets).clamp(max=len(words.places) - 1)
+        cells = pick(torch.stack(by_word, -1), owners)
+        cells[:, :, FOUND_CUT] = pick(words.lasts, owners) == offsets
+        cells[:, :, FOUND_ENTITY] += (
+            cells[:, :, FOUND_ENTITY] % 2 * (pick(words.firsts, owners) < offsets)
+        )
+        found[places[batch.characters > 0]] = cells[batch.characters > 0].short()
+    return found.cpu().numpy()
+
+
+def _entity_tags(scores: Scores, words: Words, least_logit: float) -> Tensor:
+    best, lasts = scores.entities.max(2)
+    likely = best > least_logit
+    later = (words.places[:, None] < words.places) & (words.places <= lasts[:, :, None])
+    holds, first_wins = likely[:, :, None] & later, best[:, :, None] >= best[:, None]
+    begins = likely & ~(holds & first_wins).any(1) & ~(holds & ~first_wins).any(2)
+    continues = (holds & begins[:, :, None]).any(1)
+    groups = (~continues).cumsum(1)
+    votes = (groups[:, :, None] == groups[:, None]).float() @ scores.labels.log_softmax(-1)
+    return (2 * votes.argmax(-1) + 1 + continues) * (begins | continues)
+
+
+def rough_scores(network: Network, gold: Rows) -> dict[str, float]:
+    """F1, to follow a run by. Unlike LAS, `arcs` counts a relation's subtype."""
+    standard = gold[0].standard if gold[0].standard != UNKNOWN else COMMON
+    found, cells = annotate(network, gold, standard), gold.cells
+    scores = {}
+    if gold[0].standard != UNKNOWN:
+        given = _words(gold, cells[:, [CUTS[standard], HEAD, rows.RELATION]])
+        own = _words(gold, found[:, [FOUND_CUT, FOUND_HEAD, FOUND_RELATION]])
+        scores["words"] = _f1(*({each[:2] for each in side} for side in (given, own)))
+        if cells[-1, HEAD] != UNKNOWN:
+            scores["arcs"] = _f1(given, own)
+    given, own = (
+        {each for each in entities_of(tags) if not label_bits(each[2:]) & cells[each[0], rows.OPEN]}
+        for tags in (cells[:, ENTITY], found[:, FOUND_ENTITY])
+    )
+    return scores | ({"entities": _f1(given, own)} if given else {})
+
+
+def _words(some: Rows, columns: np.ndarray) -> set[tuple]:
+    """Each word's span, its head's end and its relation, from columns of cuts and those two."""
+    lasts = np.flatnonzero(columns[:, 0] == 1)
+    _, heads, relations = columns[lasts].T
+    sentence_starts = some.bounds[np.searchsorted(some.bounds, lasts, "right") - 1]
+    head_ends = lasts[np.searchsorted(lasts, sentence_starts) + np.maximum(heads, 1) - 1]
+    table = [
+        np.append(-1, lasts[:-1]),
+        lasts,
+        (head_ends + 1) * (heads > 0),
+        relations * (heads > 0),
+    ]
+    return set(map(tuple, np.stack(table, 1).tolist()))
+
+
+def _f1(given: set[tuple], found: set[tuple]) -> float:
+    return round(200 * len(given & found) / (len(given) + len(found)), 2)
