@@ -36,7 +36,7 @@ SIZES = {
     "embedding": {"size": 16},
     "ngrams": {"units": 16},
     "convolutions": {"width": 32, "dilations": [1, 2]},
-    "bert": {"frozen_layers": 1, "tuned_layers": 1, "width": 32},
+    "bert": {"frozen_layers": 2, "width": 32},
     "adapters": {"frozen_layers": 1, "adapted_layers": 1, "rank": 4, "width": 32},
     "kmcnn": {"filters": 24, "hidden": 64},
     "recursive": {"units": 24},

@@ -1,4 +1,7 @@
-"""A model's typed settings. A section that is None is a part that the model lacks."""
+"""A model's typed settings. A section that is None is a part that the model lacks.
+
+Defaults are the best known. A new setting also needs its old behaviour in `migrations.py`.
+"""
 
 import dataclasses
 import math
@@ -52,10 +55,10 @@ class ConvolutionConfig:
 
 @dataclass(frozen=True)
 class BertConfig:
+    """A BERT that is never changed, and is stored with the model."""
+
     source: str = "google-bert/bert-base-chinese"  # a Hugging Face name, or a folder
-    frozen_layers: int = 8
-    tuned_layers: int = _optional_count(0)  # the layers above these are dropped
-    tuned_rate: float = 0.05  # the tuned layers' share of the learning rate
+    frozen_layers: int = 8  # the layers above these are dropped
     width: int = 384
     dropout: float = _fraction(0.25)
 
@@ -78,16 +81,15 @@ class KmcnnConfig:
     k: tuple[int, int] = (5, 3)
     filters: int = 200
     hidden: int = 300
-    kappa: float = 0.05
-    context: bool = False  # also show the hidden layer the characters around a span's two edges
-    direct_edges: bool = False  # as they are, and not through the first convolution
-    centred: bool = False  # 4σ - 2 for the hidden layer's σ: the same network, quicker to learn
-    rectified: bool = False  # a leaky ReLU for that σ, centred or not
-    dropout: float = _fraction(0.0)
+    kappa: float = 1.0
+    context: bool = True  # also show the hidden layer the characters around a span's two edges
+    direct_edges: bool = True  # as they are, and not through the first convolution
+    centred: bool = True  # 4σ - 2 for the hidden layer's σ: the same network, quicker to learn
+    rectified: bool = True  # a leaky ReLU for that σ, centred or not
     activation: Literal["tanh", "sigmoid"] = "tanh"  # of the convolutions
-    chart_labels: bool = False  # words and labels score in CKY, and a wrong label costs kappa
+    chart_labels: bool = True  # words and labels score in CKY, and a wrong label costs kappa
     one_gold_tree: bool = False  # a span of any but the best correct binarisation costs kappa too
-    substrings: bool = False  # over characters, also read the vectors of known substrings
+    substrings: bool = True  # over characters, also read the vectors of known substrings
     prune_below: float = _fraction(0.0)  # no span has an edge where a word's end is less likely
 
 
@@ -110,17 +112,16 @@ class TaggerConfig:
 class TransitionConfig:
     composition: Literal["tree-lstm", "recursive", "bilstm", "rcnn", "none"] = "tree-lstm"
     features: Literal[4, 8] = 4  # 8 adds the outermost dependents of s0 and s1
-    units: int = 200
+    units: int = 64
     tag_size: int = _optional_count(32)  # 0 keeps tags out of the stack
-    gold_tags: bool = False  # in training, the stack reads the treebank's tags, not its own
-    hidden: int = 400
-    dropout: float = _fraction(0.33)
+    hidden: int = 256
+    dropout: float = _fraction(0.2)
     shared_dropout: bool = True  # one mask for all of a sentence's transitions
     full_dropout: bool = False  # also on the inputs of the word layer and of the softmax
     flat_softmax: bool = False  # one softmax with no bias over SH(t), AP, RR and RL, legal or not
-    last_characters: bool = False  # also read the head words of s1 and s0 at their last characters
-    head_words: bool = False  # also read those words' own vectors, and how far apart they are
-    beam: int = 1  # the configurations that decoding keeps; 1 is greedy
+    last_characters: bool = True  # also read the head words of s1 and s0 at their last characters
+    head_words: bool = True  # also read those words' own vectors, and how far apart they are
+    beam: int = 4  # the configurations that decoding keeps; 1 is greedy
 
 
 @dataclass(frozen=True)
@@ -129,9 +130,9 @@ class GraphConfig:
     layers: int = 2
     arc_size: int = 128
     label_size: int = 96
-    distances: bool = False  # an arc's score also depends on how far away the head is
-    entity_weight: float = 1.0  # of the entities' loss
-    entity_spans: bool = False  # entities are chosen as whole spans, and not word by word
+    distances: bool = True  # an arc's score also depends on how far away the head is
+    entity_weight: float = 2.0  # of the entities' loss
+    entity_spans: bool = True  # entities are chosen as whole spans, and not word by word
     added_entities: tuple[int, ...] = ()  # how many of the last labels each added tagger has
     projective: bool = False  # decode the best tree with no crossing arcs
     dropout: float = _fraction(0.25)

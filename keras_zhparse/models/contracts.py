@@ -131,7 +131,7 @@ class TreeScorer(keras.layers.Layer):
     units: int
 
     def hinge(
-        self, vectors: tf.Tensor, lengths: tf.Tensor, wrong: tf.Tensor, training: bool
+        self, vectors: tf.Tensor, lengths: tf.Tensor, wrong: tf.Tensor
     ) -> tuple[tf.Tensor, Nodes]:
         """The loss [B], and the nodes of the best tree with no `wrong` span and of its rival."""
         raise NotImplementedError

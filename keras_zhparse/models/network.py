@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import keras
 import tensorflow as tf
@@ -13,6 +13,8 @@ from keras_zhparse.models.config import Config, GraphConfig, override
 from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, TreeScorer
 from keras_zhparse.models.embedding import StringEmbedding
 from keras_zhparse.models.joint.adapters import AdaptedBertEncoder
+from keras_zhparse.models.joint.bert import StoredBertEncoder
+from keras_zhparse.models.joint.bert_files import BertShape
 from keras_zhparse.models.joint.convolutions import ConvolutionEncoder
 from keras_zhparse.models.joint.graph import GraphHead
 from keras_zhparse.models.joint.spans import SpanHead
@@ -25,9 +27,6 @@ from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.request import CONSTITUENTS, Request, default_tasks
 from keras_zhparse.models.stack_tree.head import TransitionHead
 from keras_zhparse.models.stack_tree.ngrams import NgramEncoder
-
-if TYPE_CHECKING:
-    from keras_zhparse.models.joint.bert import BertShape
 
 # For words, tags and heads: the slope and offset that calibrate a chance's logit.
 Calibration = tuple[tuple[float, float], ...]
@@ -43,17 +42,18 @@ class Network(keras.Model):
         settings: Config,
         labels: Labels,
         strings: Sequence[str],
-        bert_shape: "BertShape | None" = None,
+        bert_shape: BertShape | None = None,
         word_lists: Sequence[Sequence[str]] = (),
     ) -> None:
         super().__init__()
-        self.settings, self.labels, self.bert_shape = settings, labels, bert_shape
+        self.settings, self.labels = settings, labels
         # One string, because Keras and TensorFlow would track a list item by item.
         self._strings = " ".join(strings)
         self._word_lists = "\n".join(map(" ".join, word_lists))
         self.calibration = UNCALIBRATED
         self.embedding = StringEmbedding(settings.embedding, strings, word_lists)
-        self.encoder = self._make_encoder(strings, len(word_lists))
+        self.encoder = self._make_encoder(strings, len(word_lists), bert_shape)
+        self.bert_shape = self.encoder.shape if settings.bert else None
         self.width = self.encoder.width if self.encoder else settings.embedding.size
         if settings.training.fixed_encoder:
             for part in filter(None, (self.embedding, self.encoder)):
@@ -73,7 +73,7 @@ class Network(keras.Model):
     def tasks(self) -> tuple[str, ...]:
         return default_tasks(self.settings, self.labels)
 
-    def _make_encoder(self, strings: Sequence[str], lists: int) -> Any:
+    def _make_encoder(self, strings: Sequence[str], lists: int, shape: BertShape | None) -> Any:
         settings = self.settings
         if settings.ngrams:
             return NgramEncoder(settings.ngrams, settings.embedding)
@@ -81,10 +81,8 @@ class Network(keras.Model):
             return ConvolutionEncoder(settings.convolutions, settings.embedding, strings, lists)
         if settings.adapters:
             return AdaptedBertEncoder(settings.adapters, settings.embedding.longest, lists)
-        if settings.bert and self.bert_shape:
-            from keras_zhparse.models.joint.bert import BertEncoder
-
-            return BertEncoder(settings.bert, self.bert_shape)
+        if settings.bert:
+            return StoredBertEncoder(settings.bert, shape)
         return None
 
     def _make_heads(self) -> list[Head]:
@@ -150,23 +148,19 @@ class Network(keras.Model):
             "bert_shape": self.bert_shape and dataclasses.asdict(self.bert_shape),
             "word_lists": self._word_lists,
             "calibration": self.calibration,
-            "bert_digest": self.settings.adapters and self.encoder.bert.digest,
+            "bert_digest": self.settings.adapters and self.encoder.digest,
         }
         return json.loads(json.dumps(config))  # lists, where Keras would wrap each tuple
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "Network":
-        bert_shape = None
-        if config["bert_shape"]:
-            from keras_zhparse.models.joint.bert import BertShape
-
-            bert_shape = BertShape(**config["bert_shape"])
+        bert_shape = config["bert_shape"] and BertShape(**config["bert_shape"])
         settings = override(Config("", graph=GraphConfig()), config["settings"])
         labels = Labels.from_dict(config["labels"])
-        word_lists = _split_lists(config.get("word_lists", ""))
+        word_lists = _split_lists(config["word_lists"])
         network = cls(settings, labels, config["strings"].split(" "), bert_shape, word_lists)
-        network.calibration = tuple(map(tuple, config.get("calibration", UNCALIBRATED)))
-        if settings.adapters and not network.encoder.bert.has_digest(config["bert_digest"]):
+        network.calibration = tuple(map(tuple, config["calibration"]))
+        if settings.adapters and config["bert_digest"] not in (None, network.encoder.digest):
             raise ZhparseError(f"{settings.adapters.source} is not the BERT that this model adapts")
         return network
 

@@ -1,5 +1,6 @@
 """Named configurations of the shared parts."""
 
+from dataclasses import replace
 from typing import Any
 
 from keras_zhparse.models.config import (
@@ -22,14 +23,16 @@ _KMCNN = Config(
     "kmcnn",
     EmbeddingConfig(size=50),
     TrainingConfig(learning_rate=0.005, l2=1e-6, batch_characters=500, max_epochs=15, patience=5),
-    kmcnn=KmcnnConfig(kappa=1.0, context=True, centred=True, chart_labels=True, substrings=True),
+    kmcnn=KmcnnConfig(direct_edges=False, rectified=False),
 )
 _STACK_TREE_LSTM = Config(
     "stack-tree-lstm",
     EmbeddingConfig(size=200),
     TrainingConfig(l2=1e-6, batch_characters=500, max_epochs=20, patience=6),
     ngrams=NgramConfig(),
-    transitions=TransitionConfig(),
+    transitions=TransitionConfig(
+        units=200, hidden=400, dropout=0.33, last_characters=False, head_words=False, beam=1
+    ),
 )
 
 
@@ -43,13 +46,13 @@ _ALL = (
         EmbeddingConfig(),
         TrainingConfig(learning_rate=0.003, vary_endings=0.15),
         convolutions=ConvolutionConfig(),
-        graph=GraphConfig(distances=True, entity_weight=2.0, entity_spans=True),
+        graph=GraphConfig(),
         spans=SpanConfig(),
     ),
     Config(
         "joint-bert",
         EmbeddingConfig(size=32, forget=0.3),
-        TrainingConfig(max_epochs=20, vary_endings=0.0),
+        TrainingConfig(max_epochs=20),
         bert=BertConfig(),
         graph=GraphConfig(units=256, arc_size=256, label_size=192, dropout=0.3),
         spans=SpanConfig(size=128),
@@ -82,18 +85,24 @@ _ALL = (
             max_epochs=15,
             patience=5,
         ),
-        kmcnn=KmcnnConfig(activation="sigmoid", chart_labels=True, one_gold_tree=True),
+        kmcnn=KmcnnConfig(
+            kappa=0.05,
+            context=False,
+            direct_edges=False,
+            centred=False,
+            rectified=False,
+            activation="sigmoid",
+            one_gold_tree=True,
+            substrings=False,
+        ),
     ),
     _variant(_KMCNN, "kmcnn-pipeline", tagger={}, kmcnn={"substrings": False}),
     _variant(_KMCNN, "recursive-nn", kmcnn=None, recursive={}, embedding={"longest": 1}),
-    _variant(
-        _STACK_TREE_LSTM,
+    Config(
         "stack-tree-lstm",
-        embedding={"size": 64},
-        convolutions={"dilations": [1, 2], "lstm_layers": 2},
-        transitions={"units": 64, "hidden": 256, "dropout": 0.2}
-        | {"last_characters": True, "head_words": True, "beam": 4},
-        training={"learning_rate": 0.004},
+        training=replace(_STACK_TREE_LSTM.training, learning_rate=0.004),
+        convolutions=ConvolutionConfig(dilations=(1, 2), lstm_layers=2),
+        transitions=TransitionConfig(),
     ),
     _variant(
         _STACK_TREE_LSTM,

@@ -14,7 +14,7 @@ from keras_zhparse.files import replacing
 if TYPE_CHECKING:
     from keras_zhparse.models.network import Network
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "model.json"
 WEIGHTS = "model.keras"
 BUNDLED = Path(__file__).parents[1] / "pretrained"
@@ -46,7 +46,8 @@ def model_folder(model: str | os.PathLike[str] | None) -> Path:
 
 def load_network(folder: Path, bert: str | os.PathLike[str] | None = None) -> "Network":
     """Only JSON and HDF5 arrays are read: nothing that the files name is imported or run."""
-    config = _read_config(folder)
+    config, version = _read_config(folder)
+    from keras_zhparse.models.migrations import migrate_config, migrated_weights
     from keras_zhparse.models.network import Network
 
     try:
@@ -54,8 +55,10 @@ def load_network(folder: Path, bert: str | os.PathLike[str] | None = None) -> "N
             if not config["settings"].get("adapters"):
                 raise ZhparseError("this model needs no BERT beside it; leave out --bert")
             config["settings"]["adapters"]["source"] = os.fspath(bert)
-        network = Network.from_config(config)
-        network.load_weights(folder / WEIGHTS)
+        migrate_config(config)
+        with migrated_weights(folder / WEIGHTS, config, version) as weights:
+            network = Network.from_config(config)
+            network.load_weights(weights)
     except ZhparseError:
         raise
     except _DAMAGE as error:
@@ -63,7 +66,7 @@ def load_network(folder: Path, bert: str | os.PathLike[str] | None = None) -> "N
     return network
 
 
-def _read_config(folder: Path) -> dict[str, Any]:
+def _read_config(folder: Path) -> tuple[dict[str, Any], int]:
     for name in (MANIFEST, WEIGHTS):
         if not (folder / name).is_file():
             missing = f"{name} is missing" if folder.is_dir() else "the folder is missing"
@@ -83,7 +86,7 @@ def _read_config(folder: Path) -> dict[str, Any]:
         with zipfile.ZipFile(folder / WEIGHTS) as archive:
             if member := archive.testzip():
                 raise zipfile.BadZipFile(f"wrong checksum for {member}")
-            return json.loads(archive.read("config.json"))["config"]
+            return json.loads(archive.read("config.json"))["config"], version
     except _DAMAGE as error:
         raise _damaged(folder / WEIGHTS, error) from None
 

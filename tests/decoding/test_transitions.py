@@ -46,10 +46,10 @@ def test_the_oracles_actions_build_the_tree():
 @pytest.mark.parametrize("preset", [name for name, each in PRESETS.items() if each.transitions])
 def test_training_and_decoding_give_the_same_actions_the_same_scores(preset, networks, monkeypatch):
     network = networks(preset)
-    head = network.heads[0]
+    scorer = network.heads[0].scorer
     batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:8])
     features = network.features(batch)
-    trained = head.score_steps(features, batch, gold.steps, training=False)
+    trained = scorer.score_steps(features, batch, gold.steps, training=False)
     real = tf.sequence_mask(batch.lengths + gold.words.counts - 1)
     decoded = []
 
@@ -60,8 +60,8 @@ def test_training_and_decoding_give_the_same_actions_the_same_scores(preset, net
         return totals, tf.zeros_like(action), action, step[:, :, 1]
 
     monkeypatch.setattr(search, "_choose", follow_the_oracle)
-    monkeypatch.setattr(head, "beam", 1)
-    words = head.decode(features, batch, None).words
+    monkeypatch.setattr(scorer, "beam", 1)
+    words = search.best_words(scorer, features, batch)
     for expected, steps in zip(trained, zip(*decoded, strict=True), strict=True):
         np.testing.assert_allclose(tf.concat(steps, 1)[real], expected[real], atol=1e-4)
     for found, wanted in zip(words, gold.words, strict=True):
@@ -69,21 +69,22 @@ def test_training_and_decoding_give_the_same_actions_the_same_scores(preset, net
 
 
 def test_training_keeps_gold_tags_out_of_the_stack():
-    def action_scores(gold_tags):
-        no_dropout = {"embedding": {"forget": 0}, "convolutions": {"dropout": 0}}
-        changes = no_dropout | {"transitions": {"dropout": 0, "gold_tags": gold_tags}}
-        network = tiny.untrained(override(tiny.config("stack-tree-lstm"), changes))
-        batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:1])
-        head, features = network.heads[0], network.features(batch)
+    changes = {"embedding": {"forget": 0}, "convolutions": {"dropout": 0}}
+    changes |= {"transitions": {"dropout": 0}}
+    network = tiny.untrained(override(tiny.config("stack-tree-lstm"), changes))
+    batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:1])
+    scorer, features = network.heads[0].scorer, network.features(batch)
+
+    def action_scores(training):
         steps = gold.steps.numpy()
         assert steps[0, 0, 0] == SHIFT
         for tag in (0, 1):
             steps[0, 0, 1] = tag
             # The second step has read only the first word's tag.
-            yield head.score_steps(features, batch, tf.constant(steps), True).actions[0, 1]
+            yield scorer.score_steps(features, batch, tf.constant(steps), training).actions[0, 1]
 
-    assert np.array_equal(*action_scores(gold_tags=False))
-    assert not np.allclose(*action_scores(gold_tags=True))
+    assert np.array_equal(*action_scores(training=True))
+    assert not np.allclose(*action_scores(training=False))
 
 
 def test_a_new_word_starts_apart_from_the_mean_of_its_characters(networks):

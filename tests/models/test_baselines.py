@@ -25,7 +25,7 @@ def test_the_recursive_network_merges_the_best_neighbours_first():
     scorer = randomised(RecursiveScorer(RecursiveConfig(units=5, window=1), 3))
     vectors = np.random.default_rng(1).normal(size=(3, 9, 3)).astype("float32")
     lengths = [9, 1, 6]
-    starts, ends, hidden = scorer.best_tree(tf.constant(vectors), tf.constant(lengths))
+    starts, ends, hidden = scorer.best_tree(tf.constant(vectors), tf.constant(lengths))[:3]
     for row, length in enumerate(lengths):
         items = [
             (at, at + 1, np.tanh(affine(scorer.leaf, vectors[row, at]))) for at in range(length)

@@ -14,7 +14,7 @@ def test_a_fixed_encoder_neither_learns_nor_drops_and_is_saved(tmp_path):
     batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:2])
     with tf.GradientTape() as tape:
         losses = network.sentence_losses(batch, gold)
-    assert np.any(tape.gradient(losses, network.heads[0].slots.kernel.value))
+    assert np.any(tape.gradient(losses, network.heads[0].scorer.slots.kernel.value))
     save_network(network, tmp_path, {})
     again = load_network(tmp_path).sentence_losses(batch, gold)
     np.testing.assert_array_equal(again["actions"], losses["actions"])

@@ -29,7 +29,7 @@ def test_a_words_chance_is_that_of_all_segmentations_that_hold_it():
 def test_an_entitys_words_vote_on_its_label_and_none_begins_inside(monkeypatch):
     places = 9 * tf.one_hot([[2, 2, 1, 0, 2, 2]], 3)  # inside, inside, begin, outside, inside
     labels = tf.constant([[[1.0, 0], [0, 5], [3, 0], [9, 0], [0, 1], [9, 0]]])
-    tagger = EntityTagger(2, 2, GraphConfig())
+    tagger = EntityTagger(2, 2, GraphConfig(entity_spans=False))
     monkeypatch.setattr(tagger, "logits", lambda *_: (places, labels, None))
     assert tagger.decode(None, None, tf.sequence_mask([5], 6)).numpy().tolist() == [
         [3, 4, 1, 0, 3, 0]
@@ -45,7 +45,7 @@ def spans_of(tags):
 def test_a_span_stands_if_it_is_its_first_words_best_and_no_rival_overlaps_it(monkeypatch):
     random, size = np.random.default_rng(0), 7
     logits = np.where(np.tri(size).T, random.normal(-1.5, 1.5, (60, size, size)), IMPOSSIBLE)
-    tagger = EntityTagger(2, 1, GraphConfig(entity_spans=True))
+    tagger = EntityTagger(2, 1, GraphConfig())
     outputs = None, tf.zeros([60, size, 1]), tf.constant(logits, tf.float32)
     monkeypatch.setattr(tagger, "logits", lambda *_: outputs)
     found = tagger.decode(None, None, tf.ones([60, size], tf.bool)).numpy()
@@ -63,7 +63,7 @@ def test_the_span_loss_sums_over_every_span_of_the_labelled_rows():
     tags = np.array([[1, 2, 3, 0, 1, 2], [0, 3, 4, 4, 0, 0], [-1] * 6], np.int32)
     lengths = [6, 4, 5]
     vectors, mask = random.normal(size=(3, 6, 2)).astype("float32"), tf.sequence_mask(lengths)
-    tagger = EntityTagger(4, 2, GraphConfig(entity_spans=True))
+    tagger = EntityTagger(4, 2, GraphConfig(entity_weight=1))
     logits = tagger.logits(vectors, vectors, mask)[2].numpy()
     expected = [
         sum(
@@ -79,7 +79,7 @@ def test_the_span_loss_sums_over_every_span_of_the_labelled_rows():
 
 
 def test_each_arc_gains_the_score_of_its_distance():
-    config = GraphConfig(units=2, arc_size=3, distances=True)
+    config = GraphConfig(units=2, arc_size=3)
     head = GraphHead(config, Labels((("X", "X"),), (), ()), 4, 4)
     head.distance_output.bias.assign(np.arange(16))
     found = head.arc_logits(tf.zeros([1, 20, 4]), tf.ones([1, 20], tf.bool), training=False)[0]

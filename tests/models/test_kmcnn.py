@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -9,6 +11,10 @@ from keras_zhparse.models.kmcnn.span_network import SpanNetwork
 from keras_zhparse.text.folding import code_points_of
 from keras_zhparse.training.annotation import annotate
 from tests import reference, tiny
+
+PLAIN = KmcnnConfig(
+    filters=4, hidden=3, context=False, direct_edges=False, centred=False, rectified=False
+)
 
 
 @pytest.mark.parametrize(
@@ -25,7 +31,7 @@ from tests import reference, tiny
 )
 def test_shared_work_equals_each_span_alone(settings):
     random = np.random.default_rng(0)
-    config = KmcnnConfig(**({"filters": 4, "hidden": 3, "context": False} | settings))
+    config = replace(PLAIN, **settings)
     network = SpanNetwork(config, 5)
     network.set_weights([random.normal(0, 0.5, each.shape) for each in network.weights])
     vectors = random.normal(size=(2, 15, 5)).astype("float32")
@@ -52,7 +58,7 @@ def test_shared_work_equals_each_span_alone(settings):
 
 
 def test_direct_edges_read_the_characters_on_both_sides_of_each_edge():
-    network = SpanNetwork(KmcnnConfig(filters=2, hidden=3, context=True, direct_edges=True), 5)
+    network = SpanNetwork(replace(PLAIN, filters=2, context=True, direct_edges=True), 5)
     network.hidden.set_weights([np.zeros(each.shape) for each in network.hidden.weights])
     vectors = np.random.default_rng(0).normal(size=(1, 4, 5)).astype("float32")
     around = np.pad(vectors[0], [[1, 1], [0, 0]])
@@ -68,7 +74,7 @@ def test_direct_edges_read_the_characters_on_both_sides_of_each_edge():
 
 def test_rounding_does_not_reorder_a_repeated_clause():
     random = np.random.default_rng(0)
-    network = SpanNetwork(KmcnnConfig(filters=8, hidden=3, context=False), 5)
+    network = SpanNetwork(replace(PLAIN, filters=8), 5)
     network.set_weights([random.normal(0, 0.3, each.shape) for each in network.weights])
     exact = np.tile(random.normal(size=(1, 7, 5)), (1, 4, 1))
     ends = tf.range(1, 29)

@@ -1,5 +1,6 @@
 """KMCNN's `chart_labels` and `one_gold_tree`, against enumeration of every tree and label."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -7,15 +8,16 @@ import pytest
 import tensorflow as tf
 
 from keras_zhparse.decoding.word_cky import ABOVE_WORDS, INSIDE_WORD, WORD
-from keras_zhparse.models.config import KmcnnConfig
 from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Phrases, Words
 from keras_zhparse.models.kmcnn.heads import CharacterTreeHead, WordTreeHead
 from keras_zhparse.models.kmcnn.scorer import KmcnnScorer
 from keras_zhparse.models.labels import Labels
+from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.text.constraints import CUT, FREE, JOIN
 from tests import reference
 
 LABELS = Labels(((None, "N"), (None, "V"), (None, "P")), (), ((), ("NP",), ("S",)))
+PAPER = replace(PRESETS["kmcnn-paper"].kmcnn, activation="tanh", one_gold_tree=False)
 KAPPA = 0.7
 # Each sentence's words as {span: tag}, and its words' and phrases' chains.
 SENTENCES = [
@@ -45,7 +47,7 @@ def gold(words):
 
 
 def make_head(over_words, **settings):
-    config = KmcnnConfig(filters=3, hidden=6, kappa=KAPPA, centred=True, **settings)
+    config = replace(PAPER, filters=3, hidden=6, kappa=KAPPA, centred=True, **settings)
     scorer = KmcnnScorer(config, 3)
     head = WordTreeHead(scorer, LABELS, 1) if over_words else CharacterTreeHead(scorer, LABELS)
     random = np.random.default_rng(0)

@@ -33,7 +33,7 @@ def trees_over(bounds):
 
 def test_a_chart_of_pieces_is_part_of_the_whole_chart():
     random = np.random.default_rng(0)
-    network = SpanNetwork(KmcnnConfig(filters=4, hidden=3, context=True, direct_edges=True), 5)
+    network = SpanNetwork(KmcnnConfig(filters=4, hidden=3), 5)
     network.set_weights([random.normal(0, 0.5, each.shape) for each in network.weights])
     lengths = np.array([9, 1, 44], "int32")
     real = np.arange(44) < lengths[:, None]

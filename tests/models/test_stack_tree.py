@@ -65,8 +65,8 @@ def batch_of(texts):
 
 def test_a_wide_beam_finds_the_likeliest_actions(monkeypatch):
     network = network_with(transitions={"tag_size": 0, "beam": 100})
-    head = network.heads[0]
-    head.outputs[0].bias.assign([0, -1, 0, 0])  # or one long word, with its few actions, would win
+    scorer = network.heads[0].scorer
+    scorer.outputs[0].bias.assign([0, -1.5, 0, 0])  # or one long word, with few actions, would win
     texts = ["图书馆大", "我们在", "好", "他买了书", "很好的人", "今天下雨", "学生看报", "在北京"]
     rows = [(text, *each) for text in texts for each in derivations(len(text))]
     owners, steps, ends, heads = zip(*rows, strict=True)
@@ -83,7 +83,7 @@ def test_a_wide_beam_finds_the_likeliest_actions(monkeypatch):
         return [[(end, governor) for end, governor in row if end] for row in rows]
 
     assert decoded() == expected
-    monkeypatch.setattr(head, "beam", 1)
+    monkeypatch.setattr(scorer, "beam", 1)
     assert decoded() != expected
 
 
@@ -91,7 +91,7 @@ def test_the_flat_softmax_is_equation_7(inputs_of):
     network = network_with(transitions={"flat_softmax": True})
     batch, gold = tiny.batch_and_gold(network, tiny.sentences()[:1])
     losses = network.sentence_losses(batch, gold, training=False)
-    actions, tags = network.heads[0].outputs[:2]
+    actions, tags = network.heads[0].scorer.outputs[:2]
     # AP, RR and RL, then each SH(t).
     kernel = np.hstack([actions.kernel.numpy()[:, APPEND:], tags.kernel.numpy()])
     chances = reference.log_softmax(inputs_of(actions)[0] @ kernel)
@@ -106,12 +106,14 @@ def test_the_flat_softmax_is_equation_7(inputs_of):
 @pytest.mark.parametrize(("append", "one_word"), [(1.1, True), (0.9, False)])
 def test_under_the_flat_softmax_each_tag_competes_alone(append, one_word):
     network = network_with(transitions={"flat_softmax": True, "beam": 1})
-    head = network.heads[0]
-    for layer, value in ((head.combine, 0), (head.outputs[0], 0), (head.outputs[1], 1)):
+    scorer = network.heads[0].scorer
+    for layer, value in ((scorer.combine, 0), (scorer.outputs[0], 0), (scorer.outputs[1], 1)):
         layer.kernel.assign(np.full(layer.kernel.shape, value))
     # Each SH(t) now scores 1, and AP `append`; all SH(t) together would always beat it.
-    head.combine.bias.assign(np.full(head.hidden, 1 / head.hidden))
-    head.outputs[0].kernel.assign(np.tile(append * np.eye(ACTION_COUNT)[APPEND], (head.hidden, 1)))
+    scorer.combine.bias.assign(np.full(scorer.hidden, 1 / scorer.hidden))
+    scorer.outputs[0].kernel.assign(
+        np.tile(append * np.eye(ACTION_COUNT)[APPEND], (scorer.hidden, 1))
+    )
     batch, _ = tiny.batch_and_gold(network, tiny.sentences()[:1])
     assert network.decode(batch).words.counts[0] == (1 if one_word else batch.lengths[0])
 
@@ -120,16 +122,16 @@ def test_under_the_flat_softmax_each_tag_competes_alone(append, one_word):
 def test_the_papers_dropout_is_fresh_at_each_step_and_before_every_layer(paper, inputs_of):
     dropout = {"dropout": 0.5, "shared_dropout": not paper}
     network = network_with(ngrams=dropout, transitions=dropout | {"full_dropout": paper})
-    head = network.heads[0]
+    scorer = network.heads[0].scorer
     # These units are then 1 at every step, unless they are dropped.
-    for layer in (head.second, head.combine):
+    for layer in (scorer.second, scorer.combine):
         layer.set_weights([np.zeros(layer.kernel.shape), np.ones(layer.bias.shape)])
     network.sentence_losses(*tiny.batch_and_gold(network, tiny.sentences()[:1]))
-    for inputs in (inputs_of(head.slots), inputs_of(head.combine)[:, :, : head.hidden]):
+    for inputs in (inputs_of(scorer.slots), inputs_of(scorer.combine)[:, :, : scorer.hidden]):
         dropped = inputs[0] == 0
         assert 0.2 < dropped.mean() < 0.8
         assert (dropped != dropped[0]).any() == paper
-    for layer in (head.word_input, head.outputs[0]):
+    for layer in (scorer.word_input, scorer.outputs[0]):
         assert (inputs_of(layer) == 0).mean() == pytest.approx(0.5 * paper, abs=0.15)
 
 

@@ -1,11 +1,16 @@
+import dataclasses
 import json
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
 
 import keras_zhparse
 from keras_zhparse import ZhparseError
+from keras_zhparse.models.config import override
+from keras_zhparse.models.migrations import migrate_config
+from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.models.storage import BUNDLED, FORMAT_VERSION, model_folder
 from tests import tiny
 
@@ -35,6 +40,19 @@ def test_format_2_keeps_its_second_standard_and_its_calibration():
         assert (found.words, found.entities) == (expected.words, expected.entities)
         for one, other in zip(found.sentences, expected.sentences, strict=True):
             np.testing.assert_allclose(one.confidences, other.confidences, atol=1e-3)
+
+
+@pytest.mark.parametrize("folder", sorted(MODELS.glob("*/*")), ids=lambda p: "-".join(p.parts[-2:]))
+def test_no_default_reaches_a_saved_model(folder, monkeypatch):
+    """So a default may change. A new setting needs its old value in migrations.py."""
+    monkeypatch.chdir(folder)
+    with zipfile.ZipFile("model.keras") as archive:
+        config = json.loads(archive.read("config.json"))["config"]
+    migrate_config(config)
+    complete = dataclasses.asdict(override(PRESETS["joint"], config["settings"]))
+    for section, settings in complete.items():
+        if isinstance(settings, dict):
+            assert config["settings"][section].keys() == settings.keys()
 
 
 def test_the_current_format_has_its_models():

@@ -1,11 +1,13 @@
 """A pretrained BERT's files, from a folder or from Hugging Face."""
 
+import hashlib
 import json
 import queue
 import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,16 +21,41 @@ _FILES = ("config.json", "vocab.txt", "model.safetensors")
 _REVISIONS = {"google-bert/bert-base-chinese": "8f23c25b06e129b6c986331a13d8d025a92cf0ea"}
 _ANSWER_SECONDS = 10
 _LAYER = re.compile(r"encoder\.layer\.(\d+)\.")
+# A layer's products and norms, in the order of their use. The first three products are one.
+PARTS = (
+    [f"attention.self.{name}" for name in ("query", "key", "value")],
+    ["attention.output.dense"],
+    ["attention.output.LayerNorm"],
+    ["intermediate.dense"],
+    ["output.dense"],
+    ["output.LayerNorm"],
+)
+
+
+@dataclass(frozen=True)
+class BertShape:
+    """A BERT without its weights."""
+
+    heads: int
+    tokens: list[str]
+    sizes: list[tuple[int, ...]]  # of `BertFiles.arrays`
 
 
 class BertFiles(NamedTuple):
     heads: int
     tokens: list[str]
-    weights: dict[str, np.ndarray]  # by Hugging Face's names, with no prefix
+    # The words' and positions' tables; then a weight and a bias for the embeddings' norm, and for
+    # each layer's PARTS.
+    arrays: list[np.ndarray]
+    digest: str = ""  # of all that is used, however the files name and order it
+
+    @property
+    def shape(self) -> BertShape:
+        return BertShape(self.heads, self.tokens, [each.shape for each in self.arrays])
 
 
 @contextmanager
-def needing_the_extra() -> Iterator[None]:
+def _needing_the_extra() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
@@ -39,7 +66,7 @@ def needing_the_extra() -> Iterator[None]:
 
 def read_bert(source: str, layers: int) -> BertFiles:
     """The embeddings and the lowest `layers`. The pooler is never used, and may be missing."""
-    with needing_the_extra():
+    with _needing_the_extra():
         import safetensors
     folder = Path(source) if Path(source).is_dir() else download(source)
     if missing := [name for name in _FILES if not (folder / name).is_file()]:
@@ -53,19 +80,46 @@ def read_bert(source: str, layers: int) -> BertFiles:
                 layer = _LAYER.match(name)
                 if int(layer[1]) < layers if layer else name.startswith("embeddings."):
                     weights[name] = stored.get_tensor(key).astype(np.float32, copy=False)
-        positions = len(weights["embeddings.position_embeddings.weight"])
+        if f"encoder.layer.{layers - 1}.output.dense.weight" not in weights:
+            raise ZhparseError(f"{source} has fewer than the {layers} layers that the model needs")
+        tokens = list(read_lines(folder / "vocab.txt"))
+        digest = _digest(heads, tokens, weights)
+        arrays = _take_arrays(weights, layers)
+    except ZhparseError:
+        raise
     except (ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
         raise ZhparseError(f"{folder} is damaged, or holds no BERT ({error})") from None
-    if f"encoder.layer.{layers - 1}.output.dense.weight" not in weights:
-        raise ZhparseError(f"{source} has fewer than the {layers} layers that the model needs")
-    if positions < SENTENCE_LIMIT + 2:
+    if len(arrays[1]) < SENTENCE_LIMIT + 2:
         raise ZhparseError(f"{source} must have {SENTENCE_LIMIT + 2} positions or more")
-    return BertFiles(heads, list(read_lines(folder / "vocab.txt")), weights)
+    return BertFiles(heads, tokens, arrays, digest)
+
+
+def _take_arrays(weights: dict[str, np.ndarray], layers: int) -> list[np.ndarray]:
+    words, positions, segments = (
+        weights[f"embeddings.{name}_embeddings.weight"]
+        for name in ("word", "position", "token_type")
+    )
+    groups = [["embeddings.LayerNorm"]]
+    for number in range(layers):
+        groups += [[f"encoder.layer.{number}.{name}" for name in names] for names in PARTS]
+    return [words, positions + segments[0]] + [
+        np.concatenate([weights.pop(f"{name}.{kind}") for name in names]).T
+        for names in groups
+        for kind in ("weight", "bias")
+    ]
+
+
+def _digest(heads: int, tokens: list[str], weights: dict[str, np.ndarray]) -> str:
+    digest = hashlib.sha256(json.dumps([heads, tokens]).encode())
+    for name in sorted(weights):
+        if name.endswith((".weight", ".bias")):
+            digest.update(np.ascontiguousarray(weights[name]).data)
+    return digest.hexdigest()
 
 
 def download(name: str) -> Path:
     """Once cached, a pinned revision needs no network. The client shows its own progress bar."""
-    with needing_the_extra():
+    with _needing_the_extra():
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     revision = _REVISIONS.get(name)
 

@@ -1,51 +1,26 @@
-"""BERT's layers as constants, which Keras neither trains nor saves."""
+"""BERT's arithmetic, over weights that are never trained."""
 
-import hashlib
-import json
 from collections.abc import Callable, Sequence
+from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
-from keras_zhparse.models.joint.bert_files import BertFiles
+from keras_zhparse.models.joint.bert_files import PARTS
 from keras_zhparse.models.tensors import IMPOSSIBLE
 
-_ATTENTION = [f"attention.self.{name}" for name in ("query", "key", "value")]
-_PRODUCTS = (_ATTENTION, ["attention.output.dense"], ["intermediate.dense"], ["output.dense"])
-_NORMS = ("attention.output.LayerNorm", "output.LayerNorm")
 Adapter = Callable[[tf.Tensor], tf.Tensor]
 
 
 class Transformer:
-    def __init__(self, files: BertFiles, layers: int) -> None:
-        weights = files.weights
-
-        def joined(layer: int, names: Sequence[str]) -> tuple[tf.Tensor, ...]:
-            return tuple(
-                tf.constant(
-                    np.concatenate(
-                        [weights[f"encoder.layer.{layer}.{name}.{part}"] for name in names]
-                    ).T
-                )
-                for part in ("weight", "bias")
-            )
-
-        words, positions, segments = (
-            weights[f"embeddings.{name}_embeddings.weight"]
-            for name in ("word", "position", "token_type")
-        )
-        self.width, self._heads = words.shape[1], files.heads
-        self.digest = _digest(files)
-        self._sample = hashlib.sha256(words[:256].astype(np.float16).tobytes()).hexdigest()[:16]
-        self._words, self._positions = tf.constant(words), tf.constant(positions + segments[0])
-        self._norm = [weights[f"embeddings.LayerNorm.{part}"] for part in ("weight", "bias")]
-        self._products = [[joined(at, names) for names in _PRODUCTS] for at in range(layers)]
-        self._norms = [[joined(at, [name]) for name in _NORMS] for at in range(layers)]
+    def __init__(self, heads: int, arrays: Sequence[Any]) -> None:
+        """`arrays` are constants or variables, in the order of `BertFiles.arrays`."""
+        pairs = list(zip(arrays[::2], arrays[1::2], strict=True))
+        (self._words, self._positions), self._norm = pairs[:2]
+        layers = [pairs[at : at + len(PARTS)] for at in range(2, len(pairs), len(PARTS))]
+        self._products = [[layer[at] for at in (0, 1, 3, 4)] for layer in layers]
+        self._norms = [(layer[2], layer[5]) for layer in layers]
+        self.width, self.depth, self._heads = self._words.shape[1], len(layers), heads
         self.product_shapes = [tuple(kernel.shape) for kernel, _ in self._products[0]]
-
-    def has_digest(self, digest: str) -> bool:
-        """A model saved by release 0.1 holds the digest of a sample of the embeddings."""
-        return digest in (self.digest, self._sample)
 
     def embed(self, ids: tf.Tensor) -> tf.Tensor:
         states = tf.gather(self._words, ids) + self._positions[: tf.shape(ids)[1]]
@@ -72,15 +47,6 @@ class Transformer:
         flat = _normalised(flat + product(1, tf.reshape(context, [-1, self.width])), *first_norm)
         flat = _normalised(flat + product(3, _gelu(product(2, flat))), *second_norm)
         return tf.reshape(flat, [batch, time, self.width])
-
-
-def _digest(files: BertFiles) -> str:
-    """Of all that is used, however the files name and order it."""
-    digest = hashlib.sha256(json.dumps([files.heads, files.tokens]).encode())
-    for name in sorted(files.weights):
-        if name.endswith((".weight", ".bias")):
-            digest.update(np.ascontiguousarray(files.weights[name]).data)
-    return digest.hexdigest()
 
 
 def _normalised(states: tf.Tensor, scale: tf.Tensor, offset: tf.Tensor) -> tf.Tensor:

@@ -77,9 +77,7 @@ class CharacterTreeHead(Head):
             losses["boundaries"], pieces = self.boundaries.loss(vectors, batch, words)
         else:
             pieces = single_steps(batch.lengths, tf.shape(vectors)[1])
-        hinge, nodes = _hinge(
-            self.scorer, vectors, pieces, phrases.in_words(pieces), training, judged
-        )
+        hinge, nodes = _hinge(self.scorer, vectors, pieces, phrases.in_words(pieces), judged)
         logits, labels = self.score_labels(features, nodes), gold_parts(nodes, words, phrases)
         real = nodes.ends > 0
         label_loss = (
@@ -156,7 +154,7 @@ class WordTreeHead(Head):
 
         vectors = self.embed(features, words)
         pieces = single_steps(words.counts, tf.shape(vectors)[1])
-        hinge, nodes = _hinge(self.scorer, vectors, pieces, phrases, training, judged)
+        hinge, nodes = _hinge(self.scorer, vectors, pieces, phrases, judged)
         logits = self.score_labels(nodes.hidden)
         label_loss = cross_entropy(logits, gold_chains(nodes, phrases), nodes.ends > 0)
         return {"hinge": hinge, "labels": label_loss}, Analysis(words, gold.phrases)
@@ -192,14 +190,13 @@ def _hinge(
     vectors: tf.Tensor,
     pieces: Words,
     gold: Phrases,
-    training: bool,
     labels: LabelScores,
 ) -> tuple[tf.Tensor, Nodes]:
     """`gold` counts in pieces."""
     wrong = crossing(gold.starts, gold.ends, tf.shape(pieces.ends)[1])
     if _labels_chart(scorer):
-        return scorer.labelled_hinge(vectors, pieces, wrong, training, labels)
-    return scorer.hinge(vectors, pieces.counts, wrong, training)
+        return scorer.labelled_hinge(vectors, pieces, wrong, labels)
+    return scorer.hinge(vectors, pieces.counts, wrong)
 
 
 def crossing(starts: tf.Tensor, ends: tf.Tensor, length: tf.Tensor) -> tf.Tensor:

@@ -22,7 +22,7 @@ class RecursiveScorer(TreeScorer):
         self.built = True
 
     def hinge(
-        self, vectors: tf.Tensor, lengths: tf.Tensor, wrong: tf.Tensor, training: bool
+        self, vectors: tf.Tensor, lengths: tf.Tensor, wrong: tf.Tensor
     ) -> tuple[tf.Tensor, Nodes]:
         leaves, wrong = self._leaves(vectors, lengths), tf.cast(wrong, tf.float32)
         totals, trees = [], []

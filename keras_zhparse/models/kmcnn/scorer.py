@@ -11,7 +11,7 @@ from keras_zhparse.models.config import KmcnnConfig
 from keras_zhparse.models.contracts import Nodes, TreeScorer, Words
 from keras_zhparse.models.kmcnn.pieces import single_steps
 from keras_zhparse.models.kmcnn.span_network import SpanNetwork
-from keras_zhparse.models.tensors import pick, same_spans, time_dropout
+from keras_zhparse.models.tensors import pick, same_spans
 
 # Adds to the scores of nodes [B, S]. Trees over words have one level; over characters, three.
 LabelScores = Callable[[Nodes], tf.Tensor]
@@ -27,7 +27,6 @@ class KmcnnScorer(TreeScorer):
         self.width, self.prune_below = width, config.prune_below
         self.spans = SpanNetwork(config, width)
         self.score = Affine(config.hidden, 1, "zeros")
-        self.dropout = time_dropout(config.dropout)
         self.built = True
 
     def chart(
@@ -41,20 +40,19 @@ class KmcnnScorer(TreeScorer):
         return self.spans.chart(_zero_padding(vectors, pieces), pieces, score)
 
     def hinge(
-        self, vectors: tf.Tensor, lengths: tf.Tensor, wrong: tf.Tensor, training: bool
+        self, vectors: tf.Tensor, lengths: tf.Tensor, wrong: tf.Tensor
     ) -> tuple[tf.Tensor, Nodes]:
         def one_label(nodes: Nodes) -> tf.Tensor:
             return tf.constant([0.0, FORBIDDEN])
 
         pieces = single_steps(lengths, tf.shape(vectors)[1])
-        return self.labelled_hinge(vectors, pieces, wrong, training, one_label)
+        return self.labelled_hinge(vectors, pieces, wrong, one_label)
 
     def labelled_hinge(
         self,
         vectors: tf.Tensor,
         pieces: Words,
         wrong: tf.Tensor,
-        training: bool,
         labels: LabelScores,
     ) -> tuple[tf.Tensor, Nodes]:
         """Equation 9. All spans are scored with no gradient, then two trees' with it.
@@ -74,8 +72,8 @@ class KmcnnScorer(TreeScorer):
         shared = tf.reduce_any(same_spans(rival_starts, rival_ends, right_starts, right_ends), 2)
         starts = tf.concat([right_starts, rival_starts], 1)
         ends = tf.concat([right_ends, tf.where(shared, 0, rival_ends)], 1)
-        vectors = self.dropout(_zero_padding(vectors, pieces), training=training)
-        nodes = self._nodes(vectors, pieces, starts, ends, training)
+        vectors = _zero_padding(vectors, pieces)
+        nodes = self._nodes(vectors, pieces, starts, ends)
         scores = self.score(nodes.hidden) + labels(nodes)
 
         places = tf.argmax(same_spans(rival_starts, rival_ends, starts, ends), 2, tf.int32)
@@ -112,7 +110,6 @@ class KmcnnScorer(TreeScorer):
         pieces: Words,
         starts: tf.Tensor,
         ends: tf.Tensor,
-        training: bool = False,
     ) -> Nodes:
         """Padding costs nothing and gets zeros."""
         where = tf.cast(tf.where(ends > 0), tf.int32)
@@ -121,7 +118,7 @@ class KmcnnScorer(TreeScorer):
             pick(tf.pad(pieces.ends, [[0, 0], [1, 0]]), ends),
         )
         spans = (where[:, 0], tf.gather_nd(starts, where), tf.gather_nd(ends, where))
-        hidden = self.spans.alone(vectors, *spans, training=training)
+        hidden = self.spans.alone(vectors, *spans)
         scattered = tf.scatter_nd(where, hidden, tf.concat([tf.shape(ends), [self.units]], 0))
         return Nodes(starts, ends, tf.ensure_shape(scattered, [None, None, self.units]))
 

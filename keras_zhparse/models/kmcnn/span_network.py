@@ -52,7 +52,6 @@ class SpanNetwork(keras.layers.Layer):
         self.direct_edges, self.rectified = config.direct_edges, config.rectified
         column = width if config.direct_edges else config.filters
         self.edges = Affine(2 * column, 2 * config.hidden) if config.context else None
-        self.dropout = keras.layers.Dropout(config.dropout)
         self.built = True
 
     def alone(
@@ -61,7 +60,6 @@ class SpanNetwork(keras.layers.Layer):
         rows: tf.Tensor,
         starts: tf.Tensor,
         ends: tf.Tensor,
-        training: bool = False,
     ) -> tf.Tensor:
         """Spans [S] of `vectors` [B, n, width], whose padding is zero -> [S, hidden]."""
         columns, places = self._first_columns(vectors), rows * tf.shape(vectors)[1] + starts
@@ -80,7 +78,7 @@ class SpanNetwork(keras.layers.Layer):
                 spans.set_shape([None, width + self.window - 1, None])
             mask = None if width else steps < own_widths + self.window - 1
             pooled.append(self.first_pool(spans, mask=mask))
-        total = self._upper_layers(tf.dynamic_stitch(members, pooled), training)
+        total = self._upper_layers(tf.dynamic_stitch(members, pooled))
         if self.edges is not None:
             total += _at_edges(self._edge_shares(vectors), rows, starts, ends)
         return self._squash(total)
@@ -122,7 +120,7 @@ class SpanNetwork(keras.layers.Layer):
             if self.k > self.window:
                 few = width + self.window <= self.k
                 spans = tf.cond(few, partial(_absent_last, spans), partial(tf.identity, spans))
-            total = self._upper_layers(spans, training=False)
+            total = self._upper_layers(spans)
             rows, ends = lasts // length, lasts % length + 1
             if edges is not None:
                 total += _at_edges(edges, rows, ends - width, ends)
@@ -164,12 +162,12 @@ class SpanNetwork(keras.layers.Layer):
         table = self.first.activation(tf.concat(sums, 0))
         return _Columns(table, numbers.ravel() * tf.shape(flat)[0], window)
 
-    def _upper_layers(self, pooled: tf.Tensor, training: bool) -> tf.Tensor:
+    def _upper_layers(self, pooled: tf.Tensor) -> tf.Tensor:
         pooled = tf.ensure_shape(pooled, [None, self.k, self.first.filters])
         # The activation keeps order, so it can follow the pooling, where there are fewer values.
         top = self.first.activation(self.second_pool(self.second(pooled)))
         top = tf.reshape(top, [-1, self.hidden.kernel.shape[0]])
-        return self.hidden(self.dropout(top, training=training))
+        return self.hidden(top)
 
     def _squash(self, total: tf.Tensor) -> tf.Tensor:
         if self.rectified:

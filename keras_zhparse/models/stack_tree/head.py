@@ -11,14 +11,14 @@ from keras_zhparse.models.stack_tree.search import best_words
 from keras_zhparse.models.tensors import IMPOSSIBLE, cross_entropy, pick
 
 
-class TransitionHead(TransitionScorer, Head):
-    """It is its own scorer, because a saved model finds the weights by their names on the head."""
-
+class TransitionHead(Head):
     def __init__(
         self, config: TransitionConfig, labels: Labels, width: int, word_size: int
     ) -> None:
-        super().__init__(config, labels, width, word_size)
+        super().__init__()
+        self.scorer = TransitionScorer(config, labels, width, word_size)
         self.word_width = 2 * width
+        self.built = True
 
     def loss(
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
@@ -26,7 +26,7 @@ class TransitionHead(TransitionScorer, Head):
         """Equation 8. The optimizer adds its l2 term."""
         steps = Step(*tf.unstack(gold.steps, len(Step._fields), axis=2))
         real = tf.sequence_mask(batch.lengths + gold.words.counts - 1, tf.shape(gold.steps)[1])
-        scores = self.score_steps(features, batch, gold.steps, training)
+        scores = self.scorer.score_steps(features, batch, gold.steps, training)
 
         def label_loss(logits: tf.Tensor, action: int) -> tf.Tensor:
             return cross_entropy(logits, steps.label, real & tf.equal(steps.action, action))
@@ -35,7 +35,7 @@ class TransitionHead(TransitionScorer, Head):
         legal = legal_actions(
             steps.depth, steps.word_open > 0, steps.b0 < batch.lengths[:, None], 0
         )
-        actions = tf.where(legal | self.flat_softmax, scores.actions, IMPOSSIBLE)
+        actions = tf.where(legal | self.scorer.flat_softmax, scores.actions, IMPOSSIBLE)
         losses = {
             "actions": cross_entropy(actions, steps.action, real),
             "tags": label_loss(scores.tags, SHIFT),
@@ -45,7 +45,7 @@ class TransitionHead(TransitionScorer, Head):
         return losses, _analysis(features, gold.words)
 
     def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
-        return _analysis(features, best_words(self, features, batch))
+        return _analysis(features, best_words(self.scorer, features, batch))
 
 
 def _analysis(features: Features, words: Words) -> Analysis:

@@ -40,7 +40,7 @@ class TransitionScorer(keras.layers.Layer):
         self.hidden = hidden = config.hidden
         relations = max(len(labels.relations), 1)
         self._read = (*range(config.features), *(_S1_LAST, _S0_LAST) * config.last_characters)
-        self.slot_count, self.gold_tags, self.beam = len(self._read), config.gold_tags, config.beam
+        self.slot_count, self.beam = len(self._read), config.beam
         self.flat_softmax, self.full_dropout = config.flat_softmax, config.full_dropout
         self.stack = _make_stack(config)
         self.tag_table = None
@@ -77,7 +77,7 @@ class TransitionScorer(keras.layers.Layer):
             return self.classify(h1, tops, training)
 
         tags = tf.where(steps.action <= APPEND, steps.label, 0)
-        if training and self.tag_table is not None and not self.gold_tags:
+        if training and self.tag_table is not None:
             # A gold tag gives away where its word ends, and the parser would come to lean on it.
             shifted = tf.cumsum(tf.cast(tf.equal(steps.action, SHIFT), tf.int32), 1)
             tags = pick(best(scores(tags, False).tags), tf.searchsorted(shifted, shifted))
