@@ -3,20 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from tensorflow.core.protobuf import saved_model_pb2
-from tensorflow.python.saved_model import fingerprinting_utils
-
 from keras_zhparse.export.placement import called_functions, pin_indices_to_host
+from keras_zhparse.tensorflow_internals import edited_saved_model
 
 
 def finish_graph(folder: Path) -> None:
-    path = folder / "saved_model.pb"
-    saved = saved_model_pb2.SavedModel.FromString(path.read_bytes())
-    graph = saved.meta_graphs[0].graph_def
-    pin_indices_to_host(graph)
-    _drop_shape_notes(graph)
-    path.write_bytes(saved.SerializeToString(deterministic=True))
-    fingerprinting_utils.write_fingerprint(str(folder))
+    with edited_saved_model(folder) as graph:
+        pin_indices_to_host(graph)
+        _drop_shape_notes(graph)
 
 
 def _drop_shape_notes(graph: Any) -> None:

@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any
 
 import tensorflow as tf
-from tensorflow.python.framework import op_def_registry
+
+from keras_zhparse.tensorflow_internals import op_definition
 
 HOST = "/device:CPU:0"
 _FOR_DEVICE = {tf.float32, tf.float64, tf.variant}  # a variant is a TensorArray
@@ -53,7 +54,7 @@ def called_functions(node: Any) -> list[str]:
 
 def _types(node: Any, side: str) -> set[tf.DType]:
     numbers = []
-    for argument in getattr(op_def_registry.get(node.op), side):
+    for argument in getattr(op_definition(node.op), side):
         if argument.type_list_attr:
             numbers += _attribute(node, argument.type_list_attr).list.type
         else:
@@ -65,7 +66,7 @@ def _attribute(node: Any, name: str) -> Any:
     """A SavedModel leaves defaults out, and asking a node for one would add it, blank."""
     if name in node.attr:
         return node.attr[name]
-    return next(a.default_value for a in op_def_registry.get(node.op).attr if a.name == name)
+    return next(a.default_value for a in op_definition(node.op).attr if a.name == name)
 
 
 def _counts(node: Any) -> bool:

@@ -2,13 +2,13 @@
 
 import ctypes
 import os
-import sys
 import threading
 import weakref
 from pathlib import Path
 from typing import Any
 
 from keras_zhparse.errors import ZhparseError
+from keras_zhparse.tensorflow_internals import eager_context, has_run_eagerly
 
 _TASKS = Path("/proc/self/task")
 _holders: weakref.WeakSet[Any] = weakref.WeakSet()
@@ -33,21 +33,15 @@ def refuse_if_forked() -> None:
         )
 
 
-def _eager_context() -> Any:
-    module = sys.modules.get("tensorflow.python.eager.context")
-    return module and module.context_safe()
-
-
 def _tensorflow_ran() -> bool:
-    context = _eager_context()
-    return _Process.has_session or bool(context and context._initialized)
+    return _Process.has_session or has_run_eagerly()
 
 
 def _after_fork() -> None:
     _Process.lost_its_threads = _tensorflow_ran()
     if _Process.has_session:
         # Freeing these would wait for their threads, so the child could never exit.
-        for holder in (*_holders, _eager_context()):
+        for holder in (*_holders, eager_context()):
             ctypes.pythonapi.Py_IncRef(ctypes.py_object(holder))
 
 

@@ -6,20 +6,17 @@ from typing import Any
 import keras
 import numpy as np
 import tensorflow as tf
-from tensorflow.core.protobuf import device_properties_pb2
-from tensorflow.python.grappler import cluster, tf_optimizer
 
 from keras_zhparse.models.network import Network
 from keras_zhparse.parsing.cache import Frozen
-from keras_zhparse.parsing.graphs import Options, graph_function, without_op_callbacks
-from keras_zhparse.parsing.session import SERIAL_EXECUTOR, uses_onednn
+from keras_zhparse.parsing.graphs import Options, graph_function
+from keras_zhparse.parsing.session import SERIAL_EXECUTOR
+from keras_zhparse.tensorflow_internals import optimised, uses_onednn, without_op_callbacks
 
 _CPU = "/job:localhost/replica:0/task:0/device:CPU:0"
 # A smaller weight becomes a constant, which Grappler can fold. A larger one stays an input,
 # since a session keeps several copies of each constant.
 _LARGEST_CONSTANT = 1 << 19
-# Grappler logs a warning for a device with no speed.
-_ANY_CPU = {"type": "CPU", "num_cores": 1, "frequency": 1000, "bandwidth": 32_000_000}
 _TRANSPOSES = {"MatMul": ("transpose_a", "transpose_b"), "BatchMatMulV2": ("adj_x", "adj_y")}
 
 
@@ -58,8 +55,7 @@ def _optimised(graph: Any, kept: list[str]) -> Any:
     rewrites = config.graph_options.rewrite_options
     if uses_onednn():
         rewrites.remapping = rewrites.OFF  # it would fuse ops into oneDNN's
-    device = device_properties_pb2.NamedDevice(name=_CPU, properties=_ANY_CPU)
-    graph = tf_optimizer.OptimizeGraph(config, whole, cluster=cluster.Cluster(devices=[device]))
+    graph = optimised(whole, config, _CPU)
     if uses_onednn():
         _avoid_onednn(graph)
     return graph

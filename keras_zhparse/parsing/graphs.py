@@ -1,12 +1,12 @@
 """What a parser runs: the inference graph, with a dictionary among its inputs."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
 from keras_zhparse.results.columns import Columns
+from keras_zhparse.tensorflow_internals import without_op_callbacks
 
 if TYPE_CHECKING:
     from keras_zhparse.models.network import Network
@@ -60,23 +60,6 @@ def graph_function(network: "Network", options: Options) -> tuple[Any, Traits]:
     names = map(tuple, (labels.standards, labels.tag_names, labels.entities))
     function = parse_function_of_trie(network, request, prefers(network.settings, dict_mode))
     return function, Traits(request.tasks, request.words, *names)
-
-
-@contextmanager
-def without_op_callbacks() -> Iterator[None]:
-    """A program's debugging aids, such as `enable_check_numerics`, would add their ops to a graph
-    that is traced. This one holds infinities by design, and other processes may share it."""
-    from tensorflow.python.eager import context
-
-    thread = context.context()
-    callbacks = list(thread.op_callbacks)
-    for callback in callbacks:
-        thread.remove_op_callback(callback)
-    try:
-        yield
-    finally:
-        for callback in callbacks:
-            thread.add_op_callback(callback)
 
 
 class LiveGraph:

@@ -14,6 +14,7 @@ from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_
 from keras_zhparse.parsing import cache, forks
 from keras_zhparse.parsing.graphs import Graph, LiveGraph, Options
 from keras_zhparse.parsing.native_logs import look_for_gpus_quietly
+from keras_zhparse.tensorflow_internals import can_freeze, uses_onednn
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -47,7 +48,7 @@ def open_graph(recipe: Recipe) -> Graph:
     if (contents := _digest_of_model(folder)) is not None:
         look_for_gpus_quietly()
     # With no digest, `load_network` says what is amiss.
-    if recipe.bert or contents is None or _is_accelerated():
+    if recipe.bert or contents is None or _is_accelerated() or not can_freeze():
         return LiveGraph(load_network(folder, recipe.bert), recipe.options)
     from keras_zhparse.parsing.session import FrozenGraph, keep_threads_apart
 
@@ -105,8 +106,6 @@ def _software() -> tuple[object, ...]:
     import regex
     import tensorflow
     import tensorflow_text
-
-    from keras_zhparse.parsing.session import uses_onednn
 
     versions = [each.__version__ for each in (keras, numpy, regex, tensorflow, tensorflow_text)]
     precision = keras.config.floatx(), keras.config.dtype_policy().name

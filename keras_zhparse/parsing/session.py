@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 import tensorflow_text  # noqa: F401 (it registers the spanning tree's op)
-from tensorflow.core.protobuf import config_pb2
-from tensorflow.python.util import _pywrap_util_port
 
 from keras_zhparse.parsing import forks
 from keras_zhparse.parsing.cache import Frozen
 from keras_zhparse.results.columns import Columns
+from keras_zhparse.tensorflow_internals import session_callable
 
 _FEW_CORES = 2
 # So little text runs on the caller's thread, one op after another: scheduling would cost more.
@@ -32,7 +31,7 @@ class FrozenGraph:
         self._graph = tf.Graph()
         with self._graph.as_default():
             tf.import_graph_def(tf.compat.v1.GraphDef.FromString(frozen.graph), name="")
-        self._ends = {"feed": frozen.feeds, "fetch": list(frozen.fetches.values())}
+        self._ends = frozen.feeds, list(frozen.fetches.values())
         self._calls: dict[bool, Any] = {}
         self._preparing = threading.Lock()
         forks.note_session(self)
@@ -45,10 +44,8 @@ class FrozenGraph:
     def _callable(self, serial: bool) -> Any:
         with self._preparing:
             if serial not in self._calls:
-                options = config_pb2.CallableOptions(**self._ends)
-                options.run_options.inter_op_thread_pool = -1 if serial else 0
                 session = _new_session(self._graph, serial)
-                self._calls[serial] = session._make_callable_from_options(options)
+                self._calls[serial] = session_callable(session, *self._ends, serial)
             return self._calls[serial]
 
 
@@ -61,10 +58,6 @@ def aligned(array: np.ndarray) -> np.ndarray:
     copy = space[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
     copy[...] = array
     return copy
-
-
-def uses_onednn() -> bool:
-    return _pywrap_util_port.IsMklEnabled()
 
 
 @cache

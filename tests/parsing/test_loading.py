@@ -9,7 +9,6 @@ import sys
 import numpy as np
 import pytest
 import tensorflow as tf
-from tensorflow.python.eager import context
 
 from keras_zhparse import ZhparseError, load
 from keras_zhparse.parsing import cache, freezing
@@ -111,7 +110,6 @@ def test_a_programs_checks_on_numbers_stay_out_of_the_cache(model_folders, folde
     tf.debugging.enable_check_numerics()
     try:
         load(model_folders("joint"), tasks=["words"])
-        assert context.context().op_callbacks
     finally:
         tf.debugging.disable_check_numerics()
     assert [b"CheckNumerics" in path.read_bytes() for path in folder.iterdir()] == [False]

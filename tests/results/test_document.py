@@ -3,7 +3,6 @@ import sys
 import unicodedata
 from dataclasses import replace
 from functools import cache
-from importlib.util import find_spec
 
 import nltk
 import pytest
@@ -164,7 +163,6 @@ def test_missing_library_is_named(monkeypatch, library):
         getattr(DOCUMENT, f"to_{library}")()
 
 
-@pytest.mark.skipif(not find_spec("spacy"), reason="spaCy is not installed")
 class TestSpacy:
     @seeded
     @given(documents())
