@@ -21,8 +21,6 @@ def carry_weights(new: Any, old: Any) -> None:
     elif isinstance(new, list) and isinstance(old, list):
         for pair in zip(new, old, strict=False):
             carry_weights(*pair)
-    elif isinstance(new, keras.Model):
-        new.set_weights(old.get_weights())
     elif isinstance(new, Affine) and isinstance(old, Affine):
         _carry_outputs(new, old)
     elif isinstance(new, keras.layers.Layer) and type(old) is type(new):

@@ -8,7 +8,6 @@ import numpy as np
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.config import Config
 from keras_zhparse.models.embedding import INITIAL_SCALE
-from keras_zhparse.models.joint.bert_files import read_bert
 from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.network import Network
 from keras_zhparse.training.carrying import carry_weights
@@ -25,15 +24,7 @@ def new_network(
         size = len(next(iter(vectors.values())))
         embedding = dataclasses.replace(config.embedding, size=size)
         config = dataclasses.replace(config, embedding=embedding)
-    shape = files = None
-    if bert := config.bert:
-        from keras_zhparse.models.joint.bert import BertShape
-
-        files = read_bert(bert.source, bert.frozen_layers + bert.tuned_layers)
-        shape = BertShape.of(files)
-    network = Network(config, labels, strings, shape, word_lists)
-    if files is not None:
-        network.encoder.take_weights(files)
+    network = Network(config, labels, strings, word_lists=word_lists)
     _seed_embeddings(network, vectors, first_new=0)
     if config.ngrams and config.ngrams.mark_words and not vectors:
         _mark_words(network)

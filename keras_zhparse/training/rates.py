@@ -69,6 +69,4 @@ def _common_shares(
             *(rate if len(s) > 1 and s in quick_strings else rest for s in network.strings),
         ]
         shares[id(network.embedding.table)] = np.array(rows)[:, None]
-    if bert := network.settings.bert:
-        shares |= {id(each): rest * bert.tuned_rate for each in network.encoder.backbone.weights}
     return shares

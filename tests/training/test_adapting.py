@@ -107,7 +107,7 @@ def test_a_file_speaks_only_for_its_labels_and_not_where_it_is_unsure(read):
 def test_an_unmarked_word_may_be_an_entity_of_a_silent_label():
     vectors = np.random.default_rng(0).normal(size=(1, 1, 2)).astype("float32").repeat(3, 0)
     mask, silent = tf.ones((3, 1), bool), np.array([[0, 0], [0, 1], [1, 1]], bool)
-    tagger = EntityTagger(4, 2, GraphConfig(entity_spans=True))
+    tagger = EntityTagger(4, 2, GraphConfig(entity_weight=1))
     places, labels, spans = (np.exp(each[0, 0]) for each in tagger.logits(vectors, vectors, mask))
     marked = 1 - silent @ labels / labels.sum()
     expected = (1 - places[1:].sum() / places.sum() * marked) * (1 - spans / (1 + spans) * marked)
