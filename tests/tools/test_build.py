@@ -15,12 +15,12 @@ from keras_zhparse.text.folding import fold_strings
 from tests import tiny
 from tests.test_invariants import check
 
-TOOLS = tiny.ROOT / "tools"
-sys.path.insert(0, str(TOOLS))
+sys.path.insert(0, str(tiny.ROOT / "tools"))
 
 import own_trees
 from recipe.rows import FOUND_CUT, FOUND_TAG, Rows, text_of
 
+TOOLS = tiny.ROOT / "tools"
 BERT = tiny.DATA / "models/format-2/joint-adapters/bert"
 TREES = list(islice(own_trees.trees_in(own_trees.FOLDER / "written-news.txt"), 90))
 PARTS = {"train": TREES[:20], "dev": TREES[20:25], "test": TREES[25:30]}

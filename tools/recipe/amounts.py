@@ -42,12 +42,12 @@ def _digit_by_digit(number: int, zero: str = "零") -> str:
     return "".join(_DIGITS[int(digit)] for digit in str(number)).replace("零", zero)
 
 
-def _whole(random: Random, digits: int) -> int:
+def _whole(random: Random, digits: float) -> int:
     number = int(10 ** random.uniform(0.1, digits))
     return int(float(f"{number:.{random.choice((1, 2, 2, 3, 9))}g}"))
 
 
-def _arabic(random: Random, digits: int) -> str:
+def _arabic(random: Random, digits: float) -> str:
     number = _whole(random, digits)
     text = f"{number:,}" if random.random() < 0.25 else str(number)
     return text + random.choice(
@@ -55,7 +55,7 @@ def _arabic(random: Random, digits: int) -> str:
     )
 
 
-def _chinese(random: Random, digits: int) -> str:
+def _chinese(random: Random, digits: float) -> str:
     number = _whole(random, digits)
     if number < 1000 and random.random() < 0.2:
         return f"{_spoken(number)}点{_digit_by_digit(random.randrange(1, 30))}"

@@ -37,7 +37,8 @@ def silver_trees(work: Path, characters: int) -> Iterator[Sentence]:
             labels = cells[ends - 1][:, [FOUND_TAG, FOUND_HEAD, FOUND_RELATION]]
             if len(cells) > _LONGEST or not _is_tree(labels[:, 1]):
                 continue
-            text, words = text_of(raw[at].cells), []
+            text = text_of(raw[at].cells)
+            words: list[Word] = []
             for (start, end), (tag, head, relation) in zip(
                 pairwise([0, *ends.tolist()]), labels.tolist(), strict=True
             ):

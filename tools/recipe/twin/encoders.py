@@ -179,6 +179,6 @@ class AdaptedBertEncoder(nn.Module):
             return self.bert.normalised(total, f"encoder.layer.{layer}.{name}.LayerNorm")
 
         parts = product(0, states).unflatten(2, (3, self.bert.heads, -1)).permute(2, 0, 3, 1, 4)
-        context = functional.scaled_dot_product_attention(*parts, mask[:, None, None])
+        context = functional.scaled_dot_product_attention(*parts, attn_mask=mask[:, None, None])
         states = added(product(1, context.transpose(1, 2).flatten(2)), "attention.output")
         return added(product(3, functional.gelu(product(2, states), approximate="tanh")), "output")
