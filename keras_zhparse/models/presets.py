@@ -44,7 +44,7 @@ _ALL = (
     Config(
         "joint",
         EmbeddingConfig(),
-        TrainingConfig(learning_rate=0.003, vary_endings=0.15),
+        TrainingConfig(learning_rate=0.003, vary_endings=0.15, drop_commas=0.1),
         convolutions=ConvolutionConfig(),
         graph=GraphConfig(),
         spans=SpanConfig(),
