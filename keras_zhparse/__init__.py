@@ -34,10 +34,11 @@ def load(
     BERT that the model adapts. Under `dict_mode="prefer"`, the default where the model offers it,
     an entry yields to a known word that the model is sure of; under "force" it always wins.
     """
-    from keras_zhparse.parsing.graphs import Options
+    from keras_zhparse.models.request import Options
     from keras_zhparse.parsing.loading import Recipe, open_graph
 
-    recipe = Recipe.of(model, bert, Options.of(tasks, words, confidence, dict_mode))
+    options = Options.of(tasks, words=words, confidence=bool(confidence), dict_mode=dict_mode)
+    recipe = Recipe.of(model, bert, options)
     graph = open_graph(recipe)
     from keras_zhparse.parsing.local import Parser
 

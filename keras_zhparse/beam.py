@@ -6,6 +6,7 @@ Each input line is a JSON object with an `id` and a `text`. Other options go to 
 """
 
 import argparse
+import inspect
 import json
 import shutil
 import sys
@@ -15,8 +16,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from keras_zhparse import Document, ZhparseError, load
+from keras_zhparse.cli.options import add_parser_options, given_parser_options
 from keras_zhparse.files import read_lines
-from keras_zhparse.models.labels import STANDARDS
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS
 from keras_zhparse.parsing.base import BaseParser, checked_text
 from keras_zhparse.results.records import to_json
@@ -46,26 +47,13 @@ class ParseText(beam.PTransform):
     `model` may be any folder that Beam's file systems reach."""
 
     def __init__(
-        self,
-        model: str | None = None,
-        *,
-        user_dict: Iterable[str] | None = None,
-        tasks: Iterable[str] | None = None,
-        words: str | None = None,
-        confidence: bool = False,
-        bert: str | None = None,
-        dict_mode: str | None = None,
+        self, model: str | None = None, *, user_dict: Iterable[str] | None = None, **options: Any
     ) -> None:
         super().__init__()
+        inspect.signature(load).bind(**options)  # a wrong name fails here, and not on a worker
         entries = read_lines(user_dict) if isinstance(user_dict, str | Path) else user_dict
         self._handler = _ParserHandler(
-            model and str(model),
-            user_dict=entries and list(entries),
-            tasks=tasks,
-            words=words,
-            confidence=confidence,
-            bert=bert,
-            dict_mode=dict_mode,
+            model and str(model), user_dict=entries and list(entries), **options
         )
 
     def expand(self, records: beam.PCollection) -> ParsedAndFailed:
@@ -149,17 +137,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--input", required=True, help="a pattern for JSON Lines files")
     add("--output", required=True, help="the prefix of the result files")
     add("--dead-letter", required=True, help="the prefix of the files of bad records")
-    as_in_parse = parser.add_argument_group("as for zhparse parse").add_argument
-    flags = [
-        *map(as_in_parse, ("--model", "--bert", "--user-dict", "--tasks")),
-        as_in_parse("--words", choices=STANDARDS),
-        as_in_parse("--confidence", action="store_true"),
-        as_in_parse("--dict-mode", choices=("force", "prefer")),
-    ]
+    add("--tasks", help="as for zhparse parse")
+    add_parser_options(parser)
     # Beam's own default downloads a program to run.
     add("--runner", default="FnApiRunner", help="a Beam runner (default: %(default)s, local)")
     arguments, runner_options = parser.parse_known_args(argv)
-    parse = ParseText(**{flag.dest: getattr(arguments, flag.dest) for flag in flags})
+    parse = ParseText(tasks=arguments.tasks, **given_parser_options(arguments))
     options = PipelineOptions([f"--runner={arguments.runner}", *runner_options])
     with beam.Pipeline(options=options) as pipeline:
         lines = pipeline | beam.io.ReadFromText(arguments.input, coder=beam.coders.BytesCoder())

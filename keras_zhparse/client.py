@@ -13,6 +13,7 @@ from keras_zhparse.parsing.assembly import assemble, word_lists
 from keras_zhparse.parsing.base import BaseParser, Form
 from keras_zhparse.parsing.pieces import requests_for
 from keras_zhparse.parsing.signature_names import ALL_TASKS, FAMILIES, IN_EVERY_EXPORT
+from keras_zhparse.tasks import WORDS, task_names, with_needs
 
 try:
     import grpc
@@ -61,7 +62,7 @@ _REMEDIES = {
     grpc.StatusCode.RESOURCE_EXHAUSTED: "It stayed too busy until the timeout: lower in_flight, "
     "or raise its --grpc_max_threads.",
 }
-_WORDS = frozenset({"words"})
+_WORDS = frozenset({WORDS.name})
 _SIGNATURES = "signature_def"  # the one field of a model's metadata
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 2.0  # seconds
 _CHANCE = random.Random()  # apart from the sequence that a program may have seeded
@@ -97,12 +98,8 @@ class Client(BaseParser):
         batch_size: int = 64,
         in_flight: int = 4,
     ) -> None:
-        chosen = tasks.split(",") if isinstance(tasks, str) else tasks or ()
-        self._tasks = frozenset(map(str.strip, chosen)) or None
-        if unknown := sorted((self._tasks or ALL_TASKS) - ALL_TASKS):
-            raise ZhparseError(
-                f"unknown tasks {unknown}; choose among {', '.join(sorted(ALL_TASKS))}"
-            )
+        self._tasks = frozenset(task_names(tasks or ())) or None
+        with_needs(self._tasks or ())  # refuses an unknown one
         if min(batch_size, in_flight) < 1:
             raise ZhparseError("batch_size and in_flight are 1 or more")
         self._address, self._model, self._version, self._timeout = address, model, version, timeout

@@ -22,8 +22,8 @@ from keras_zhparse.evaluation.calibration import calibration_errors
 from keras_zhparse.evaluation.report import report
 from keras_zhparse.evaluation.standards import followed_standard
 from keras_zhparse.files import protect_inputs, replacing
-from keras_zhparse.models.labels import COMMON, TREEBANK
 from keras_zhparse.parsing.base import BaseParser
+from keras_zhparse.tasks.labels import COMMON, TREEBANK
 from keras_zhparse.treebank import read_treebank
 
 log = logging.getLogger(__name__)
@@ -85,8 +85,8 @@ def _parse(gold: Sequence[Sentence], arguments: argparse.Namespace) -> list[Sent
     predicted = _parsed_by(parser, gold, segmented)
     if arguments.words or segmented:
         return predicted
-    parsed = {parser.traits.standards[0]: predicted}
-    if len(parser.traits.standards) > 1 and any(sentence.segmented for sentence in gold):
+    parsed = {parser.traits.labels.standards[0]: predicted}
+    if len(parser.traits.labels.standards) > 1 and any(sentence.segmented for sentence in gold):
         parsed[COMMON] = _parsed_by(load_parser(arguments, words=COMMON), gold, segmented)
     standard = followed_standard(gold, parsed)
     log.info("Scored in %s words; --words chooses the standard.", standard)

@@ -6,8 +6,8 @@ from pathlib import Path
 from keras_zhparse.cli.options import add_encoding, add_parser_options, load_parser
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.files import read_lines, require_files
-from keras_zhparse.models.labels import TREEBANK
 from keras_zhparse.models.storage import WEIGHTS, model_folder
+from keras_zhparse.tasks.labels import TREEBANK
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

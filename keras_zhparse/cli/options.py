@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import argparse
+import inspect
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -8,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from keras_zhparse import load
 from keras_zhparse.errors import ZhparseWarning
+from keras_zhparse.models.request import DICT_MODES
+from keras_zhparse.tasks.labels import STANDARDS
 from keras_zhparse.treebank.folders import SPLITS
 
 if TYPE_CHECKING:
     from keras_zhparse.parsing.local import Parser
 
-_LOAD_KEYWORDS = ("model", "bert", "words", "confidence", "user_dict", "dict_mode")
+_LOAD_KEYWORDS = [name for name in inspect.signature(load).parameters if name != "tasks"]
 _PATH_METAVARS = ("FILE", "DIR", "PATH", "MODEL")
 
 
@@ -46,21 +49,6 @@ def add_split(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_model(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
-        "--model", type=Path, metavar="DIR", help="a model folder (default: the bundled model)"
-    )
-
-
-def add_user_dict(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--user-dict",
-        type=Path,
-        metavar="FILE",
-        help="UTF-8, a word a line with an optional tag; jieba's dictionaries load as they are",
-    )
-
-
 def add_parser_options(parser: argparse.ArgumentParser, default_words: str = "common") -> None:
     """The keywords of `keras_zhparse.load`, but for `tasks`. What is not given stays None."""
     add = parser.add_argument
@@ -69,7 +57,7 @@ def add_parser_options(parser: argparse.ArgumentParser, default_words: str = "co
     add("--bert", type=Path, metavar="DIR", help="a local BERT, for --model accurate")
     add(
         "--words",
-        choices=("treebank", "common"),
+        choices=STANDARDS,
         help=f"the word standard: 图书 馆 and 不是, or 图书馆 and 不 是 (default: {default_words})",
     )
     add(
@@ -78,10 +66,15 @@ def add_parser_options(parser: argparse.ArgumentParser, default_words: str = "co
         default=None,
         help="give the chance that each word, tag and head is right",
     )
-    add_user_dict(parser)
+    add(
+        "--user-dict",
+        type=Path,
+        metavar="FILE",
+        help="UTF-8, a word a line with an optional tag; jieba's dictionaries load as they are",
+    )
     add(
         "--dict-mode",
-        choices=("force", "prefer"),
+        choices=DICT_MODES,
         help="an entry wins unless it would cut a known word (prefer, the default), or always",
     )
 

@@ -34,6 +34,7 @@ from keras_zhparse.models.request import IfOffered
 from keras_zhparse.parsing.base import BaseParser
 from keras_zhparse.parsing.paragraphs import drop_spaces, join_lines
 from keras_zhparse.results.formats import FORMATS, render, shown_tasks
+from keras_zhparse.tasks import TASKS
 
 _CLASHES = [
     ("join_lines", "one_sentence_per_line"),
@@ -54,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--join-lines", action="store_true", help="read hard-wrapped paragraphs")
     add("--segmented", action="store_true", help="each line is a sentence's words, with spaces")
     add("--drop-spaces", action="store_true", help="remove spaces between Chinese characters")
-    add("--tasks", metavar="TASK,…", help="of words, tags, ner, dep and con (default: the model's)")
+    add("--tasks", metavar="TASK,…", help=f"of {', '.join(TASKS)} (default: the model's)")
     add("--output", default=STANDARD_OUTPUT, metavar="FILE", help="write here, once all is done")
     add_extract_options(parser)
     add_parser_options(parser)

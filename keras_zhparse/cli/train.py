@@ -14,10 +14,10 @@ from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.document import Sentence
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import read_lines
-from keras_zhparse.models.config import Config, override
-from keras_zhparse.models.labels import COMMON, STANDARDS
+from keras_zhparse.models.config import Ability, Config, override
 from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_folder
+from keras_zhparse.tasks.labels import COMMON, STANDARDS
 from keras_zhparse.treebank import read_treebank
 
 if TYPE_CHECKING:
@@ -164,18 +164,16 @@ def _configure(config: Config, arguments: argparse.Namespace) -> Config:
             raise ZhparseError(f"{place}: not JSON ({error.msg})") from None
         except ZhparseError as error:
             raise ZhparseError(f"{arguments.config}: {error}") from None
-    if arguments.word_structures and (config.finds_arcs or config.tagger):
+    if arguments.word_structures and not config.parses_characters:
         raise ZhparseError(f"--word-structures is for kmcnn and recursive-nn, not {config.preset}")
-    if arguments.word_lists and not (config.convolutions or config.adapters):
+    if arguments.word_lists and not config.can(Ability.WORD_LISTS):
         raise ZhparseError(
             f"--word-lists needs convolutions or adapters, and {config.preset} has neither"
         )
     if arguments.bert and not arguments.init:
-        if not (config.bert or config.adapters):
+        if not config.can(Ability.BERT):
             raise ZhparseError("--bert is for --preset joint-bert and joint-adapters")
-        config = override(
-            config, {"bert" if config.bert else "adapters": {"source": arguments.bert}}
-        )
+        config = override(config, {config.encoder_section: {"source": arguments.bert}})
     return config
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from keras_zhparse.document import Sentence
 from keras_zhparse.evaluation.alignment import Side, aligned
 from keras_zhparse.evaluation.measures import ROOT, Comparison, Item, compare, f1
+from keras_zhparse.tasks import TASKS
 
 # A sentence's length in characters is at most one of these, or is over the last.
 LENGTH_LIMITS = (10, 20, 40, 80)
@@ -84,10 +85,8 @@ class Analysis:
         return Counter(cut for cut in stretches if cut.gold != cut.predicted)
 
     def sentence_measures(self) -> list[str]:
-        """The strictest measure of each kind. Together they rank the sentences."""
-        kinds = ("words",), ("upos", "xpos"), ("las", "uas"), ("brackets",), ("entities",)
-        present = ([name for name in kind if name in self.measures] for kind in kinds)
-        return [names[0] for names in present if names]
+        """The strictest measure of each task. Together they rank the sentences."""
+        return list(filter(None, (task.measure_among(self.measures) for task in TASKS.values())))
 
     def worst_sentences(self, count: int) -> Iterator[BadSentence]:
         measures = [self.measures[name] for name in self.sentence_measures()]

@@ -8,10 +8,16 @@ from keras_zhparse.evaluation.alignment import PlacedWord, aligned
 from keras_zhparse.evaluation.measures import head_of
 
 _BINS = 10
+Outcome = tuple[float, bool]  # a chance, and whether it came true
 
 
 def calibration_errors(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, float]:
-    """Expected calibration error over ten equal bins, from 0 to 1, for words, tags and heads."""
+    """Expected calibration error over ten equal bins, from 0 to 1, for each kind of confidence."""
+    return {f"calibration_{kind}": _error(own) for kind, own in outcomes(gold, predicted).items()}
+
+
+def outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, list[Outcome]]:
+    """By kind, each confidence whose answer gold can judge."""
     gold_side, predicted_side = aligned(gold, predicted)
     gold_at = {offset: each for each in gold_side.words for offset in range(*each.span)}
     confidences = (
@@ -20,13 +26,13 @@ def calibration_errors(gold: Sequence[Sentence], predicted: Sequence[Sentence]) 
         if sentence.segmented
         for confidence in sentence.confidences or [None] * len(sentence.words)
     )
-    outcomes: dict[str, list[tuple[float, bool]]] = {name: [] for name in Confidence._fields}
+    found: dict[str, list[Outcome]] = {kind: [] for kind in Confidence._fields}
     for placed, confidence in zip(predicted_side.words, confidences, strict=True):
         if confidence and (expected := gold_at.get(placed.span[0])):
-            for name, is_right in _verdicts(expected, placed):
-                if (chance := getattr(confidence, name)) is not None:
-                    outcomes[name].append((chance, is_right))
-    return {f"calibration_{name}": _error(found) for name, found in outcomes.items() if found}
+            for kind, is_right in _verdicts(expected, placed):
+                if (chance := getattr(confidence, kind)) is not None:
+                    found[kind].append((chance, is_right))
+    return {kind: own for kind, own in found.items() if own}
 
 
 def _verdicts(gold: PlacedWord, predicted: PlacedWord) -> Iterator[tuple[str, bool]]:
@@ -41,8 +47,8 @@ def _verdicts(gold: PlacedWord, predicted: PlacedWord) -> Iterator[tuple[str, bo
         yield "head", head_of(gold) == head_of(predicted)
 
 
-def _error(outcomes: Sequence[tuple[float, bool]]) -> float:
+def _error(judged: Sequence[Outcome]) -> float:
     excess: dict[int, float] = defaultdict(float)
-    for chance, is_right in outcomes:
+    for chance, is_right in judged:
         excess[min(int(chance * _BINS), _BINS - 1)] += chance - is_right
-    return sum(map(abs, excess.values())) / len(outcomes)
+    return sum(map(abs, excess.values())) / len(judged)

@@ -1,6 +1,7 @@
 """A model, with its settings, as a SavedModel."""
 
 from pathlib import Path
+from typing import Any
 
 import keras
 import tensorflow as tf
@@ -11,9 +12,8 @@ from keras_zhparse.export.signatures import TEXT, Sizes, signatures
 from keras_zhparse.export.versions import add_version
 from keras_zhparse.export.warmup import write_warmup_requests
 from keras_zhparse.export.weights import Weights
-from keras_zhparse.models.config import Config
 from keras_zhparse.models.network import Network
-from keras_zhparse.models.request import checked_request, offered_tasks, prefers
+from keras_zhparse.models.request import Options, offered_tasks
 from keras_zhparse.text.dictionary import UserDictionary
 from keras_zhparse.text.limits import LEAST_REQUEST_LIMIT, REQUEST_LIMIT, SENTENCE_LIMIT
 
@@ -26,20 +26,15 @@ def export(
     out: Path,
     user_dict: Path | None = None,
     *,
-    words: str | None = None,
-    confidence: bool = False,
-    dict_mode: str | None = None,
     request_characters: int | None = None,
     batch_characters: int | None = None,
+    **options: Any,
 ) -> Path:
-    """Write the next version's folder under `out`. The options but the last two are `load`'s."""
+    """Write the next version's folder under `out`. The other options are `load`'s."""
     settings, labels = network.settings, network.labels
-    request = checked_request(settings, labels, offered_tasks(settings, labels), words, confidence)
-    sizes = _sizes(settings, request_characters, batch_characters)
-    prefer = prefers(settings, dict_mode)
-    dictionary = None
-    if user_dict:
-        dictionary = UserDictionary(user_dict, labels.tag_names, prefer, labels.entities)
+    request = Options(offered_tasks(settings, labels), **options).checked(settings, labels)
+    sizes = _sizes(network, request_characters, batch_characters)
+    dictionary = UserDictionary(user_dict, labels) if user_dict else None
 
     def write(folder: Path) -> None:
         archive, weights = keras.export.ExportArchive(), Weights()
@@ -55,11 +50,10 @@ def export(
     return add_version(out, write)
 
 
-def _sizes(settings: Config, request: int | None, batch: int | None) -> Sizes:
+def _sizes(network: Network, request: int | None, batch: int | None) -> Sizes:
     given = (("request", request, LEAST_REQUEST_LIMIT), ("batch", batch, SENTENCE_LIMIT))
     for name, size, least in given:
         if size is not None and not least <= size <= _MOST_CHARACTERS:
             raise ZhparseError(f"--{name}-characters must be from {least} to {_MOST_CHARACTERS}")
-    # A character costs the other networks several times as much.
-    is_quick = settings.graph and settings.convolutions
+    is_quick = network.encoder.is_quick and network.heads[0].is_quick
     return Sizes(request or (REQUEST_LIMIT if is_quick else LEAST_REQUEST_LIMIT), batch)

@@ -13,7 +13,7 @@ from keras_zhparse.models.network import Network
 from keras_zhparse.models.request import Request
 from keras_zhparse.parsing.base import Form
 from keras_zhparse.parsing.signature_names import FAMILIES
-from keras_zhparse.results.columns import WORD_COLUMNS
+from keras_zhparse.tasks import COLUMNS
 from keras_zhparse.text.dictionary import UserDictionary
 from keras_zhparse.text.limits import PADDING_ALLOWANCE, ROW_LIMIT, SENTENCE_LIMIT
 
@@ -68,13 +68,12 @@ def _signature(graph: Callable[..., Outputs], form: Form, general: bool) -> Sign
 
 
 def _with_blanks(outputs: Outputs) -> Outputs:
-    like = dict.fromkeys(["upos", "xpos", "deprels"], ("words", ""))
-    blanks = like | {"heads": ("words", -1), "tree": ("status", "")}
+    shaped_as = {"word": outputs["words"], "sentence": outputs["status"]}
     with tf.device("CPU"):
         return outputs | {
-            name: tf.fill(tf.shape(outputs[shaped_as]), blank)
-            for name, (shaped_as, blank) in blanks.items()
-            if name not in outputs
+            each.name: tf.fill(tf.shape(shaped_as[each.level]), each.missing)
+            for each in COLUMNS
+            if each.missing is not None and each.name not in outputs
         }
 
 
@@ -86,25 +85,27 @@ def _parse(
         text, status = screen(text, row_limit, limit, PADDING_ALLOWANCE * limit)
     results = parse(text, split, segmented)
     with tf.device("CPU"):
-        batch, rows = tf.size(text), results.sentence_rows
-        counts = tf.math.unsorted_segment_sum(results.sentence_sizes, rows, batch)
+        batch, rows = tf.size(text), results["sentence_rows"]
+        counts = tf.math.unsorted_segment_sum(results["sentence_sizes"], rows, batch)
         columns = tf.range(tf.maximum(tf.reduce_max(counts), 0))
         firsts = tf.cumsum(counts, exclusive=True)[:, None]
         cells = tf.where(columns < counts[:, None], firsts + columns + 1, 0)
 
-        def padded(values: tf.Tensor) -> tf.Tensor:
-            padding = tf.constant(["" if values.dtype == tf.string else -1], values.dtype)
-            return tf.gather(tf.concat([padding, values], 0), cells)
+        def padded(values: tf.Tensor, padding: bytes | int = -1) -> tf.Tensor:
+            return tf.gather(tf.concat([tf.constant([padding], values.dtype), values], 0), cells)
 
-        given = {name: getattr(results, name) for name in WORD_COLUMNS}
-        outputs = {name: padded(values) for name, values in given.items() if values is not None}
-        if results.trees is not None:
-            outputs["tree"] = tf.strings.unsorted_segment_join(results.trees, rows, batch, "\n")
+        outputs = {
+            each.name: padded(results[each.name], each.padding)
+            if each.level == "word"
+            else tf.strings.unsorted_segment_join(results[each.name], rows, batch, "\n")
+            for each in COLUMNS
+            if each.name in results
+        }
         numbers = tf.range(tf.size(rows)) - tf.searchsorted(rows, rows)
-        bounds = tf.cumsum(results.sentence_sizes)
-        sentences = tf.searchsorted(bounds, tf.range(tf.size(results.words)), side="right")
+        bounds = tf.cumsum(results["sentence_sizes"])
+        sentences = tf.searchsorted(bounds, tf.range(tf.size(results["words"])), side="right")
         outputs["sentence_ids"] = padded(tf.gather(numbers, sentences))
-        cuts = tf.math.unsorted_segment_sum(tf.cast(results.at_limit, tf.int32), rows, batch)
+        cuts = tf.math.unsorted_segment_sum(tf.cast(results["at_limit"], tf.int32), rows, batch)
         return outputs | {"num_words": counts, "status": status, "cut_at_limit": cuts > 0}
 
 

@@ -11,6 +11,8 @@ class Affine(keras.layers.Layer):
     Keras's Dense on three axes is a batched product, whose gradient makes a kernel for each row.
     """
 
+    groups = 1  # where its outputs are labels, the runs of one unit for each
+
     def __init__(
         self, width: int, units: int, initializer: Any = "glorot_uniform", **kwargs: Any
     ) -> None:

@@ -8,9 +8,22 @@ import math
 import types
 import typing
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, Literal, TypeVar
 
 from keras_zhparse.errors import ZhparseError
+from keras_zhparse.tasks import CONSTITUENTS, DEPENDENCIES, ENTITIES, TAGS, TASKS, WORDS
+from keras_zhparse.tasks.task import Task
+
+
+class Ability(Enum):
+    """A section's `abilities` hold those of its part, and the tasks that it does."""
+
+    PARTIAL = auto()  # it learns from sentences that lack some annotation, in two word standards
+    CHANCES = auto()  # it gives a chance for each cut and answer
+    ORACLE = auto()  # it learns from an oracle's steps, which only a projective tree has
+    WORD_LISTS = auto()  # it sees which lists hold each substring
+    BERT = auto()  # it reads the BERT that its `source` names
 
 
 def _fraction(default: float) -> Any:
@@ -46,6 +59,7 @@ class NgramConfig:
 
 @dataclass(frozen=True)
 class ConvolutionConfig:
+    abilities = (Ability.WORD_LISTS,)
     width: int = 128
     dilations: tuple[int, ...] = (1, 1, 2, 1)
     lstm_layers: int = _optional_count(0)  # BiLSTMs over characters, above the convolutions
@@ -57,6 +71,7 @@ class ConvolutionConfig:
 class BertConfig:
     """A BERT that is never changed, and is stored with the model."""
 
+    abilities = (Ability.BERT,)
     source: str = "google-bert/bert-base-chinese"  # a Hugging Face name, or a folder
     frozen_layers: int = 8  # the layers above these are dropped
     width: int = 384
@@ -67,6 +82,7 @@ class BertConfig:
 class AdapterConfig:
     """A BERT that is never changed or stored, with low-rank adapters on its upper layers."""
 
+    abilities = (Ability.BERT, Ability.WORD_LISTS)
     source: str = "google-bert/bert-base-chinese"  # a Hugging Face name, or a folder
     frozen_layers: int = 6
     adapted_layers: int = 3  # the layers above these are dropped
@@ -77,6 +93,7 @@ class AdapterConfig:
 
 @dataclass(frozen=True)
 class KmcnnConfig:
+    abilities = (WORDS, TAGS, CONSTITUENTS)
     windows: tuple[int, int] = (5, 3)
     k: tuple[int, int] = (5, 3)
     filters: int = 200
@@ -95,6 +112,7 @@ class KmcnnConfig:
 
 @dataclass(frozen=True)
 class RecursiveConfig:
+    abilities = (WORDS, TAGS, CONSTITUENTS)
     units: int = 200
     window: int = 1  # the characters that a leaf sees
     kappa: float = 0.05
@@ -110,6 +128,7 @@ class TaggerConfig:
 
 @dataclass(frozen=True)
 class TransitionConfig:
+    abilities = (WORDS, TAGS, DEPENDENCIES, Ability.ORACLE)
     composition: Literal["tree-lstm", "recursive", "bilstm", "rcnn", "none"] = "tree-lstm"
     features: Literal[4, 8] = 4  # 8 adds the outermost dependents of s0 and s1
     units: int = 64
@@ -126,6 +145,7 @@ class TransitionConfig:
 
 @dataclass(frozen=True)
 class GraphConfig:
+    abilities = (WORDS, TAGS, DEPENDENCIES, ENTITIES, Ability.PARTIAL, Ability.CHANCES)
     units: int = 128
     layers: int = 2
     arc_size: int = 128
@@ -140,6 +160,7 @@ class GraphConfig:
 
 @dataclass(frozen=True)
 class SpanConfig:
+    abilities = (CONSTITUENTS,)
     size: int = 96
     loss_weight: float = 0.3
 
@@ -190,13 +211,24 @@ class Config:
     # A head that gives `kmcnn` or `recursive` words to work on, in place of characters.
     tagger: TaggerConfig | None = None
 
-    @property
-    def finds_arcs(self) -> bool:
-        return bool(self.transitions or self.graph)
+    def can(self, ability: Ability | Task) -> bool:
+        return any(ability in getattr(part, "abilities", ()) for part in vars(self).values())
 
     @property
-    def finds_phrases(self) -> bool:
-        return bool(self.spans) or not self.finds_arcs
+    def tasks(self) -> list[Task]:
+        return list(filter(self.can, TASKS.values()))
+
+    @property
+    def finds_arcs(self) -> bool:
+        return self.can(DEPENDENCIES)
+
+    @property
+    def parses_characters(self) -> bool:
+        return not (self.finds_arcs or self.tagger)
+
+    @property
+    def encoder_section(self) -> str | None:
+        return next((name for name in _ENCODERS if getattr(self, name)), None)
 
     def __post_init__(self) -> None:
         if sum(bool(getattr(self, name)) for name in _ENCODERS) > 1:

@@ -1,16 +1,20 @@
 """What encoders and heads take and give. B rows, n characters, W words, P phrases."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import keras
+import numpy as np
 import tensorflow as tf
 
+from keras_zhparse.models.config import TrainingConfig
 from keras_zhparse.models.embedding import Substrings
 from keras_zhparse.models.request import Request
 from keras_zhparse.models.tensors import pick, starts_of
+from keras_zhparse.tasks.annotated import UNLABELLED
+from keras_zhparse.tasks.lesson import Lesson
 from keras_zhparse.text.matching import Matches
-
-UNLABELLED = -1
 
 
 class Batch(NamedTuple):
@@ -20,6 +24,7 @@ class Batch(NamedTuple):
     tag_names: tf.Tensor  # [B, n] the dictionary's tag for the word that starts here
     common: tf.Tensor | bool = False  # [B, 1]: the row is cut into common words
     matches: Matches | None = None  # [B, n], of a dictionary that is preferred
+    in_address: tf.Tensor | None = None  # [B, n]: 1 where a URL or an e-mail address goes on
 
     @property
     def mask(self) -> tf.Tensor:
@@ -36,7 +41,12 @@ class Words(NamedTuple):
     ends: tf.Tensor  # [B, W] exclusive, in characters, padded with zeros
     tags: tf.Tensor
     heads: tf.Tensor  # from 1, with 0 for the root; or UNLABELLED
-    relations: tf.Tensor
+    relations: tf.Tensor  # the root's is UNLABELLED
+
+    @classmethod
+    def bare(cls, ends: tf.Tensor, tags: tf.Tensor | None = None) -> "Words":
+        unknown = tf.fill(tf.shape(ends), UNLABELLED)
+        return cls(ends, unknown if tags is None else tags, unknown, unknown)
 
     @property
     def mask(self) -> tf.Tensor:
@@ -69,15 +79,18 @@ class Phrases(NamedTuple):
         return Phrases(pick(words.starts, self.starts), ends, self.labels)
 
 
-class Gold(NamedTuple):
-    """What a sentence lacks is UNLABELLED; with no words or phrases, it has only padding there."""
+class Gold(SimpleNamespace):
+    """The arrays that the tasks encode, by name and padded with zeros, and the oracle's `steps`.
+    What a sentence lacks is UNLABELLED; with no words or phrases, it has only padding there."""
 
     words: Words
-    phrases: Phrases  # each node that every correct binarisation has; padding is (0, 0)
-    steps: tf.Tensor  # [B, T, fields] the oracle's Steps; padding is zeros
-    cuts: tf.Tensor  # [B, n, standard]: 1 if a word ends with the character, else 0
-    entities: tf.Tensor  # [B, n] the character's place in Labels.entity_tags
-    silent: tf.Tensor | None = None  # [B, entity label]: the row's file does not mark this label
+    phrases: Phrases
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, tf.Tensor]) -> "Gold":
+        words = Words._make(arrays[name] for name in Words._fields)
+        phrases = Phrases._make(arrays[f"phrase_{name}"] for name in Phrases._fields)
+        return cls(words=words, phrases=phrases, **arrays)
 
 
 class Analysis(NamedTuple):
@@ -86,12 +99,40 @@ class Analysis(NamedTuple):
     words: Words
     phrases: Phrases | None = None
     word_vectors: tf.Tensor | None = None  # [B, W, width], for a later head
-    entities: tf.Tensor | None = None  # [B, W] places in Labels.entity_tags
-    confidences: tf.Tensor | None = None  # [B, W, 3] word, tag and head, not yet calibrated
+    arrays: Mapping[str, tf.Tensor] = {}  # [B, W]: each column's `source` that `words` lacks
 
 
-class Head(keras.layers.Layer):
+class Part(keras.layers.Layer):
+    """An encoder or a head. What must be known before it is built is in its settings' section."""
+
+    is_quick = False  # a character costs it several times less than it does the others
+    tells_unknown_strings = False  # it does not read one as the mean of its characters
+
+    def grow(self, old: Any) -> None:
+        """Start the weights for new strings and labels, once those of `old` are copied in."""
+
+
+class Encoder(Part):
+    """Gives a vector for each character. This one gives its embedding."""
+
+    is_large = False  # too large to copy into a cached graph
+    marks_words = False  # with no pretrained vectors, it needs words to start apart from n-grams
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width, self.built = width, True
+
+    def encode(self, batch: Batch, substrings: Substrings, training: bool) -> Features:
+        return Features(substrings.characters, substrings, substrings.characters)
+
+    def prepare_for(self, sentences: list[np.ndarray], texts: Sequence[str]) -> None:
+        """A run will encode only these folded sentences and these texts, many times over."""
+
+
+class Head(Part):
     """Its scores come from methods of their own, which `loss` and `decode` share."""
+
+    light_losses: tuple[str, ...] = ()  # those that teach it even while the shared layers stay
 
     def loss(
         self, features: Features, batch: Batch, gold: Gold, found: Analysis | None, training: bool
@@ -99,12 +140,17 @@ class Head(keras.layers.Layer):
         """Named losses, each [B], and the gold analysis as a later head should see it."""
         raise NotImplementedError
 
-    def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
+    def decode(
+        self, features: Features, batch: Batch, found: Analysis | None, request: Request
+    ) -> Analysis:
+        """`found`, with what this head adds. It may leave out what the request does not need."""
         raise NotImplementedError
 
-    def answer(self, features: Features, batch: Batch, request: Request) -> Analysis:
-        """`decode` for a first head, which may leave out what the request does not need."""
-        return self.decode(features, batch, None)
+    def quick_layers(
+        self, lesson: Lesson, training: TrainingConfig, light: bool
+    ) -> Iterable[tuple[keras.layers.Layer, float]]:
+        """Those with their own multiple of a continued run's rate. If `light`, no other moves."""
+        return ()
 
 
 class Nodes(NamedTuple):

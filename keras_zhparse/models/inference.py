@@ -6,11 +6,12 @@ from typing import Any
 import tensorflow as tf
 
 from keras_zhparse.models.contracts import Batch
-from keras_zhparse.models.labels import COMMON, NO_PHRASE
-from keras_zhparse.models.network import Calibration, Network
-from keras_zhparse.models.request import CONSTITUENTS, DEPENDENCIES, ENTITIES, WORDS, Request
-from keras_zhparse.models.results import Decoded, make_results
-from keras_zhparse.results.columns import Columns
+from keras_zhparse.models.network import Network
+from keras_zhparse.models.request import Request
+from keras_zhparse.models.results import make_results
+from keras_zhparse.tasks import WORDS
+from keras_zhparse.tasks.labels import COMMON, NO_PHRASE
+from keras_zhparse.tasks.task import Columns
 from keras_zhparse.text.characters import Characters, read_characters
 from keras_zhparse.text.classes import indices_of
 from keras_zhparse.text.dictionary import EMPTY, Trie, UserDictionary
@@ -38,18 +39,17 @@ def parse_function(
     """A `tf.function` of valid UTF-8 rows and the flags `split` and `segmented`, giving Columns.
     The dictionary is among its constants. `batch_characters` is SENTENCE_LIMIT or more, and by
     default suits a CPU."""
-    prefer = bool(dictionary and dictionary.prefer)
-    steps = _parse_steps(network, request, prefer, spelled, batch_characters)
+    steps = _parse_steps(network, request, spelled, batch_characters)
 
-    def parse(text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor) -> Columns[tf.Tensor]:
+    def parse(text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor) -> Columns:
         return steps(text, split, segmented, dictionary and dictionary.constants)
 
     return tf.function(parse, _INPUTS, autograph=False)
 
 
-def parse_function_of_trie(network: Network, request: Request, prefer: bool) -> Any:
+def parse_function_of_trie(network: Network, request: Request) -> Any:
     """The same, with the arrays of a Trie as further inputs."""
-    steps = _parse_steps(network, request, prefer, spelled=False)
+    steps = _parse_steps(network, request, spelled=False)
 
     def parse(text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor, *trie: tf.Tensor) -> Any:
         return steps(text, split, segmented, Trie(*trie))
@@ -59,60 +59,49 @@ def parse_function_of_trie(network: Network, request: Request, prefer: bool) -> 
 
 
 def _parse_steps(
-    network: Network,
-    request: Request,
-    prefer: bool,
-    spelled: bool,
-    batch_characters: int | None = None,
-) -> Callable[..., Columns[tf.Tensor]]:
-    numbers = tf.TensorSpec([None], tf.int32)
-    specs = {"last": numbers}
-    if request.tags:
-        specs["tags"] = numbers
-    if DEPENDENCIES in request.tasks:
-        specs |= {"heads": numbers, "relations": numbers}
-    if ENTITIES in request.tasks:
-        specs["entities"] = numbers
-    if request.confidence:
-        specs["confidences"] = tf.TensorSpec([None, 3])
-    if CONSTITUENTS in request.tasks:
-        specs["phrases"] = tf.TensorSpec([None, 3], tf.int32)
+    network: Network, request: Request, spelled: bool, batch_characters: int | None = None
+) -> Callable[..., Columns]:
+    columns, calibration = request.columns, network.calibration
+    only_convolves = network.encoder.is_quick and set(request.tasks) == {WORDS.name}
+    batch_size = batch_characters or (_BATCH_FOR_WORDS if only_convolves else _BATCH_CHARACTERS)
+    specs = {"last": tf.TensorSpec([None], tf.int32)}
+    for column in columns:
+        if column.source:
+            shape = [None] if column.level == "word" else [None, 3]
+            specs[column.source] = tf.TensorSpec(shape, "float32" if column.chance_of else "int32")
 
     def decode(batch: Batch, indices: tf.Tensor) -> list[tf.Tensor]:
         found = network.decode(batch._replace(common=request.words == COMMON), request)
         words, phrases, firsts = found.words, found.phrases, indices[:, :1]
-        columns = words._asdict() | found._asdict() | {"last": firsts + words.ends - 1}
+        arrays = {**words._asdict(), **found.arrays, "last": firsts + words.ends - 1}
         real = tf.where(words.mask)
-        tables = [tf.gather_nd(columns[name], real) for name in specs if name != "phrases"]
-        if phrases is not None:
+        tables = {name: tf.gather_nd(arrays[name], real) for name in specs if name in arrays}
+        if phrases is not None and "phrases" in specs:
             spans = [firsts + phrases.starts, firsts + phrases.ends - 1, phrases.labels]
             labelled = tf.where(tf.not_equal(phrases.labels, NO_PHRASE))
-            tables.append(tf.gather_nd(tf.stack(spans, -1), labelled))
-        return tables
+            tables["phrases"] = tf.gather_nd(tf.stack(spans, -1), labelled)
+        return [tables[name] for name in specs]
 
     def parse(
         text: tf.Tensor, split: tf.Tensor, segmented: tf.Tensor, trie: Trie | None
-    ) -> Columns[tf.Tensor]:
+    ) -> Columns:
         with tf.device("CPU"):
-            characters = read_characters(text, split, segmented, trie, prefer)
+            characters = read_characters(text, split, segmented, trie, request.prefer)
         tables = _in_batches(characters, decode, list(specs.values()), batch_size)
-        decoded = Decoded(**dict(zip(specs, tables, strict=True)))
-        if request.confidence:
-            decoded = decoded._replace(confidences=_calibrated(decoded.confidences, calibration))
+        decoded = dict(zip(specs, tables, strict=True))
+        for each in columns:
+            if each.chance_of in calibration:
+                decoded[each.name] = _calibrated(decoded[each.name], *calibration[each.chance_of])
         with tf.device("CPU"):
-            return make_results(characters, decoded, network.labels, spelled)
+            return make_results(characters, decoded, columns, network.labels, spelled)
 
-    calibration = network.calibration
-    convolves_only = network.settings.convolutions and set(request.tasks) == {WORDS}
-    batch_size = batch_characters or (_BATCH_FOR_WORDS if convolves_only else _BATCH_CHARACTERS)
     return parse
 
 
-def _calibrated(chances: tf.Tensor, calibration: Calibration) -> tf.Tensor:
+def _calibrated(chances: tf.Tensor, slope: float, offset: float) -> tf.Tensor:
     """What a rule has fixed stays certain."""
-    slopes, offsets = zip(*calibration, strict=True)
     logits = tf.math.log(chances) - tf.math.log(tf.maximum(1 - chances, 0.0))
-    return tf.sigmoid(logits * slopes + offsets)
+    return tf.sigmoid(logits * slope + offset)
 
 
 def encode_characters(
@@ -147,7 +136,8 @@ def _in_batches(
         tf.searchsorted(-lengths, -shortest, side="right"),
     )
     matches = characters.matches
-    columns = [characters.folded, characters.gaps, characters.tag_names]
+    in_address = tf.cast(characters.in_address, tf.int32)
+    columns = [characters.folded, characters.gaps, characters.tag_names, in_address]
     columns += [matches.entries] if matches else []
     columns = [tf.pad(each, [[1, 0]]) for each in columns]
     # Beside a GPU only int32 enters a loop without leaving the host.
@@ -158,8 +148,8 @@ def _in_batches(
         firsts, own_lengths = starts[first:stop, None], lengths[first:stop]
         offsets = tf.range(lengths[first])
         cells = tf.where(offsets < own_lengths[:, None], firsts + offsets + 1, 0)
-        folded, gaps, tag_names, *entries = (tf.gather(column, cells) for column in columns)
-        batch = Batch(folded, own_lengths, gaps, tag_names)
+        folded, gaps, tag_names, in_address, *entries = (tf.gather(c, cells) for c in columns)
+        batch = Batch(folded, own_lengths, gaps, tag_names, in_address=in_address)
         if matches:
             trie = matches.trie._replace(keys=tf.bitcast(key_halves, tf.int64))
             batch = batch._replace(matches=matches._replace(entries=entries[0], trie=trie))

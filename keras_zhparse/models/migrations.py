@@ -17,7 +17,7 @@ from keras_zhparse.models.joint.bert_files import BertFiles, read_bert
 
 Arrays = dict[str, np.ndarray]  # by their paths in Keras's HDF5 file
 
-_LATER_KEYS = {"word_lists": "", "calibration": [[1.0, 0.0]] * 3, "bert_digest": None}
+_LATER_KEYS: dict[str, Any] = {"word_lists": "", "calibration": {}, "bert_digest": None}
 _LATER_LABELS = {"entities": [], "standards": ["treebank"], "arcs": True}
 # Each setting that a saved model may lack, with the value that does what its release did.
 _LATER_SETTINGS: dict[str, dict[str, Any]] = {
@@ -53,6 +53,8 @@ def migrate_config(config: dict[str, Any]) -> None:
             for name in _DELETED_SETTINGS.get(section, ()):
                 settings.pop(name, None)
     config |= _LATER_KEYS | config
+    if isinstance(pairs := config["calibration"], list):
+        config["calibration"] = dict(zip(("word", "tag", "head"), pairs, strict=True))
     config["labels"] = _LATER_LABELS | config["labels"]
     if len(config["bert_digest"] or "") == _SAMPLED_DIGEST_LENGTH:
         _check_sampled_digest(config)

@@ -10,7 +10,15 @@ import tensorflow as tf
 
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.config import Config, GraphConfig, override
-from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, TreeScorer
+from keras_zhparse.models.contracts import (
+    Analysis,
+    Batch,
+    Encoder,
+    Features,
+    Gold,
+    Head,
+    TreeScorer,
+)
 from keras_zhparse.models.embedding import StringEmbedding
 from keras_zhparse.models.joint.adapters import AdaptedBertEncoder
 from keras_zhparse.models.joint.bert import StoredBertEncoder
@@ -23,14 +31,13 @@ from keras_zhparse.models.kmcnn.known_strings import KnownStrings
 from keras_zhparse.models.kmcnn.recursive import RecursiveScorer
 from keras_zhparse.models.kmcnn.scorer import KmcnnScorer
 from keras_zhparse.models.kmcnn.tagger import TaggerHead
-from keras_zhparse.models.labels import Labels
-from keras_zhparse.models.request import CONSTITUENTS, Request, default_tasks
+from keras_zhparse.models.request import Options, Request
 from keras_zhparse.models.stack_tree.head import TransitionHead
 from keras_zhparse.models.stack_tree.ngrams import NgramEncoder
+from keras_zhparse.tasks.labels import Labels
 
-# For words, tags and heads: the slope and offset that calibrate a chance's logit.
-Calibration = tuple[tuple[float, float], ...]
-UNCALIBRATED: Calibration = ((1.0, 0.0),) * 3
+# For each kind of confidence that has them: the slope and offset that calibrate its logit.
+Calibration = dict[str, tuple[float, float]]
 
 
 @keras.saving.register_keras_serializable("keras_zhparse")
@@ -50,14 +57,13 @@ class Network(keras.Model):
         # One string, because Keras and TensorFlow would track a list item by item.
         self._strings = " ".join(strings)
         self._word_lists = "\n".join(map(" ".join, word_lists))
-        self.calibration = UNCALIBRATED
+        self.calibration: Calibration = {}
         self.embedding = StringEmbedding(settings.embedding, strings, word_lists)
         self.encoder = self._make_encoder(strings, len(word_lists), bert_shape)
         self.bert_shape = self.encoder.shape if settings.bert else None
-        self.width = self.encoder.width if self.encoder else settings.embedding.size
+        self.width = self.encoder.width
         if settings.training.fixed_encoder:
-            for part in filter(None, (self.embedding, self.encoder)):
-                part.trainable = False
+            self.embedding.trainable = self.encoder.trainable = False
         self.heads = self._make_heads()
         self.built = True
 
@@ -71,9 +77,9 @@ class Network(keras.Model):
 
     @property
     def tasks(self) -> tuple[str, ...]:
-        return default_tasks(self.settings, self.labels)
+        return Options().checked(self.settings, self.labels).tasks
 
-    def _make_encoder(self, strings: Sequence[str], lists: int, shape: BertShape | None) -> Any:
+    def _make_encoder(self, strings: Sequence[str], lists: int, shape: BertShape | None) -> Encoder:
         settings = self.settings
         if settings.ngrams:
             return NgramEncoder(settings.ngrams, settings.embedding)
@@ -83,7 +89,7 @@ class Network(keras.Model):
             return AdaptedBertEncoder(settings.adapters, settings.embedding.longest, lists)
         if settings.bert:
             return StoredBertEncoder(settings.bert, shape)
-        return None
+        return Encoder(settings.embedding.size)
 
     def _make_heads(self) -> list[Head]:
         settings, labels, word_size = self.settings, self.labels, self.settings.embedding.size
@@ -115,8 +121,6 @@ class Network(keras.Model):
 
     def features(self, batch: Batch, training: bool = False) -> Features:
         substrings = self.embedding.substrings(batch.characters, training)
-        if self.encoder is None:
-            return Features(substrings.characters, substrings, substrings.characters)
         return self.encoder.encode(batch, substrings, training)
 
     def sentence_losses(
@@ -132,12 +136,10 @@ class Network(keras.Model):
 
     def decode(self, batch: Batch, request: Request | None = None) -> Analysis:
         request = request or Request(self.tasks)
-        features = self.features(batch)
-        found = self.heads[0].answer(features, batch, request)
-        if CONSTITUENTS not in request.tasks:
-            return found._replace(phrases=None)
-        for head in self.heads[1:]:
-            found = head.decode(features, batch, found)
+        features, found = self.features(batch), None
+        for head in self.heads:
+            found = head.decode(features, batch, found, request)
+        assert found is not None
         return found
 
     def get_config(self) -> dict[str, Any]:
@@ -147,7 +149,7 @@ class Network(keras.Model):
             "strings": self._strings,
             "bert_shape": self.bert_shape and dataclasses.asdict(self.bert_shape),
             "word_lists": self._word_lists,
-            "calibration": self.calibration,
+            "calibration": dict(self.calibration),
             "bert_digest": self.settings.adapters and self.encoder.digest,
         }
         return json.loads(json.dumps(config))  # lists, where Keras would wrap each tuple
@@ -159,7 +161,7 @@ class Network(keras.Model):
         labels = Labels.from_dict(config["labels"])
         word_lists = _split_lists(config["word_lists"])
         network = cls(settings, labels, config["strings"].split(" "), bert_shape, word_lists)
-        network.calibration = tuple(map(tuple, config["calibration"]))
+        network.calibration = {kind: tuple(pair) for kind, pair in config["calibration"].items()}
         if settings.adapters and config["bert_digest"] not in (None, network.encoder.digest):
             raise ZhparseError(f"{settings.adapters.source} is not the BERT that this model adapts")
         return network

@@ -1,45 +1,35 @@
 """The one step that turns decoded integers into strings."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import tensorflow as tf
 
 from keras_zhparse.document import TOP, escape_brackets
-from keras_zhparse.models.labels import NO_PHRASE, ROOT_RELATION, Labels
-from keras_zhparse.results.columns import Columns
+from keras_zhparse.tasks.labels import NO_PHRASE, Labels
+from keras_zhparse.tasks.task import Column, Columns
 from keras_zhparse.text.characters import Characters
-from keras_zhparse.text.classes import indices_of, previous
+from keras_zhparse.text.classes import indices_of
 from keras_zhparse.text.limits import SENTENCE_LIMIT
 
 # Deeper phrases are flattened, since NLTK and other recursive readers refuse very deep trees.
 _DEEPEST_PHRASE = 100
 
 
-class Decoded(NamedTuple):
-    """One row for each word or phrase, in any order. What was not asked for is None."""
-
-    last: tf.Tensor  # [W] the word's last character
-    tags: tf.Tensor | None = None
-    heads: tf.Tensor | None = None
-    relations: tf.Tensor | None = None
-    entities: tf.Tensor | None = None
-    confidences: tf.Tensor | None = None  # [W, 3]
-    phrases: tf.Tensor | None = None  # [P, 3] first character, last character, label
-
-
 def make_results(
-    characters: Characters, decoded: Decoded, labels: Labels, spelled: bool
-) -> Columns[tf.Tensor]:
-    """Only if `spelled` are there `words`, which a caller that has the text can slice from it."""
+    characters: Characters,
+    decoded: dict[str, tf.Tensor],
+    columns: Sequence[Column],
+    labels: Labels,
+    spelled: bool,
+) -> Columns:
+    """`decoded` has the columns' sources, and each word's `last` character, with words in any
+    order. Its `phrases` [P, 3] are a first character, a last one and a label. Only if `spelled`
+    are there `words`, which a caller that has the text can slice from it."""
     # Numbering the characters that end words orders the words with no sort.
-    numbers = tf.range(1, tf.size(decoded.last) + 1)
-    placed = tf.math.unsorted_segment_sum(numbers, decoded.last, tf.size(characters.rows))
+    numbers = tf.range(1, tf.size(decoded["last"]) + 1)
+    placed = tf.math.unsorted_segment_sum(numbers, decoded["last"], tf.size(characters.rows))
     last = indices_of(placed > 0)
     order = tf.gather(placed, last) - 1
-    tags, heads, relations, entities, confidences = (
-        None if column is None else tf.gather(column, order) for column in decoded[1:-1]
-    )
     bounds = tf.pad(last + 1, [[1, 0]])
     texts = tf.raw_ops.UnicodeEncode(
         input_values=characters.original, input_splits=bounds, output_encoding="UTF-8"
@@ -47,40 +37,24 @@ def make_results(
     ends_sentence = tf.gather(characters.ends_sentence, last)
     final_words = indices_of(ends_sentence)
     final_characters = tf.gather(last, final_words)
-    given = {"words": texts} if spelled else {}
-    trees = None
-    if decoded.phrases is not None:
-        nodes = _bracketed_words(texts, tags, last, decoded.phrases, labels)
+    results = {"words": texts} if spelled else {}
+    for column in columns:
+        if column.source and column.level == "word":
+            values = tf.gather(decoded[column.source], order)
+            names = column.names(labels) if column.names else None
+            results[column.name] = _names(names, values % len(names)) if names else values
+    if "phrases" in decoded:
+        tags = tf.gather(decoded["tags"], order)
+        nodes = _bracketed_words(texts, tags, last, decoded["phrases"], labels)
         sentence_ids = tf.cumsum(tf.cast(ends_sentence, tf.int32), exclusive=True)
-        trees = f"({TOP}" + _join(nodes, sentence_ids, tf.size(final_words)) + ")"
-    if tags is not None:
-        given["upos"] = _names([upos for upos, _ in labels.tags], tags)
-        given["xpos"] = _names([xpos for _, xpos in labels.tags], tags)
-    if heads is not None and relations is not None:
-        names = [ROOT_RELATION, *labels.relations] if labels.relations else [None, None]
-        given |= {"heads": heads, "deprels": _names(names, tf.where(heads > 0, relations + 1, 0))}
-    if entities is not None:
-        entities = _without(entities, tf.gather(characters.in_address, bounds[:-1]))
-        given["entities"] = _names(labels.entity_tags, entities)
-    if confidences is not None:
-        for place, (name, of) in enumerate({"word": last, "tag": tags, "head": heads}.items()):
-            if of is not None:
-                given[f"{name}_confidences"] = confidences[:, place]
-    return Columns(
-        sentence_rows=tf.gather(characters.rows, final_characters),
-        sentence_sizes=final_words - tf.concat([[-1], final_words], 0)[:-1],
-        at_limit=tf.gather(characters.at_limit, final_characters),
-        trees=trees,
-        starts=tf.gather(characters.offsets, bounds[:-1]),
-        ends=tf.gather(characters.offsets, last) + 1,
-        **given,
-    )
-
-
-def _without(entities: tf.Tensor, dropped: tf.Tensor) -> tf.Tensor:
-    """Places in Labels.entity_tags [W], with some words taken out. What follows one begins anew."""
-    begun = entities - tf.cast(previous(dropped) & (entities > 0), tf.int32) * (1 - entities % 2)
-    return tf.where(dropped, 0, begun)
+        results["tree"] = f"({TOP}" + _join(nodes, sentence_ids, tf.size(final_words)) + ")"
+    return results | {
+        "sentence_rows": tf.gather(characters.rows, final_characters),
+        "sentence_sizes": final_words - tf.concat([[-1], final_words], 0)[:-1],
+        "at_limit": tf.gather(characters.at_limit, final_characters),
+        "starts": tf.gather(characters.offsets, bounds[:-1]),
+        "ends": tf.gather(characters.offsets, last) + 1,
+    }
 
 
 def _bracketed_words(

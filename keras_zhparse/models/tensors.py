@@ -6,7 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from keras_zhparse.models.labels import Labels
+from keras_zhparse.tasks.labels import Labels
 
 IMPOSSIBLE = -1e9
 

@@ -2,28 +2,19 @@
 
 import warnings
 from collections.abc import Sequence, Set
-from typing import Any
 
 import numpy as np
 
 from keras_zhparse.errors import ZhparseError, ZhparseWarning
-from keras_zhparse.models.request import CONSTITUENTS, DEPENDENCIES, ENTITIES, TAGS, Request
 from keras_zhparse.parsing.pieces import Piece, too_long
-from keras_zhparse.results.columns import WORD_COLUMNS, Columns
+from keras_zhparse.tasks import COLUMNS, TASKS, with_needs
+from keras_zhparse.tasks.task import Columns, Task
 from keras_zhparse.text.limits import SENTENCE_LIMIT, TOO_LONG
 
 Outputs = dict[str, np.ndarray]
-_TASK_COLUMNS = {
-    TAGS: ("upos", "xpos", "tag_confidences"),
-    DEPENDENCIES: ("heads", "deprels", "head_confidences"),
-    CONSTITUENTS: ("trees",),
-    ENTITIES: ("entities",),
-}
 
 
-def columns_of(
-    outputs: Outputs, pieces: Sequence[Piece], tasks: Set[str] | None
-) -> Columns[list[Any]]:
+def columns_of(outputs: Outputs, pieces: Sequence[Piece], tasks: Set[str] | None) -> Columns:
     """What `tasks` ask for; without them, all that the export gives."""
     for index in np.flatnonzero(outputs["status"] == TOO_LONG):
         raise too_long(pieces[int(index)].text)
@@ -35,7 +26,8 @@ def columns_of(
         )
     counts, shape = outputs["num_words"], outputs["starts"].shape
     real = np.arange(shape[1]) < counts[:, None]
-    flat = {name: outputs[name][real] for name in WORD_COLUMNS if name in outputs}
+    by_word = (each.name for each in COLUMNS if each.level == "word")
+    flat = {name: outputs[name][real] for name in by_word if name in outputs}
     rows, starts, _ = zip(*pieces, strict=True)
     for name in ("starts", "ends"):
         flat[name] += np.repeat(starts, counts)
@@ -44,31 +36,20 @@ def columns_of(
     _, firsts, flat["sentence_sizes"] = np.unique(keys, return_index=True, return_counts=True)
     flat["sentence_rows"] = np.repeat(rows, counts)[firsts]
     columns = {name: values.tolist() for name, values in flat.items()}
-    columns["trees"] = b"\n".join(filter(None, outputs.get("tree", ()))).splitlines()
-    if real.any():
-        columns = _for_tasks(columns, tasks)
-    return Columns._make(map(columns.get, Columns._fields))
+    for name in (each.name for each in COLUMNS if each.level == "sentence"):
+        columns[name] = b"\n".join(filter(None, outputs.get(name, ()))).splitlines()
+    return _for_tasks(columns, tasks) if real.any() else columns
 
 
-def _for_tasks(columns: dict[str, list[Any]], tasks: Set[str] | None) -> dict[str, list[Any]]:
-    given = {
-        TAGS: any(columns.get("upos", ())) or any(columns.get("xpos", ())),
-        DEPENDENCIES: columns.get("heads", [-1])[0] >= 0,
-        CONSTITUENTS: bool(columns["trees"]),
-        ENTITIES: "entities" in columns,
-    }
-    if lacking := [task for task in given if task in (tasks or ()) and not given[task]]:
+def _for_tasks(columns: Columns, tasks: Set[str] | None) -> Columns:
+    def is_given(task: Task) -> bool:
+        return any(value != c.missing for c in task.columns for value in columns.get(c.name, ()))
+
+    given = list(filter(is_given, with_needs(tasks or TASKS)))
+    if lacking := sorted(name for name in tasks or () if TASKS[name] not in given):
         raise ZhparseError(
             f"the server's model cannot do the tasks {lacking}. Ask for others, or run "
             "`zhparse export` on a model that can."
         )
-    wanted = set(given if tasks is None else tasks)
-    if Request(tuple(wanted)).tags:
-        wanted.add(TAGS)
-    unwanted = {
-        name
-        for task, names in _TASK_COLUMNS.items()
-        if not (given[task] and task in wanted)
-        for name in names
-    }
+    unwanted = {c.name for task in TASKS.values() if task not in given for c in task.columns}
     return {name: values for name, values in columns.items() if name not in unwanted}

@@ -3,52 +3,53 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
-from typing import Any
 
 from keras_zhparse.document import Confidence, Document, Phrase, Sentence, Word
-from keras_zhparse.results.columns import Columns
+from keras_zhparse.tasks.task import Columns
 
 _CONFIDENCE_DIGITS = 4
 
 
-def assemble(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[Document]:
+def assemble(texts: Sequence[str], columns: Columns) -> Iterator[Document]:
     """One at a time: a whole batch of live words would set off Python's garbage collector."""
-    counts = Counter(columns.sentence_rows)
+    counts = Counter[int](columns["sentence_rows"])
     sentences = _sentences(texts, columns)
     for row, text in enumerate(texts):
         yield Document(text, tuple(islice(sentences, counts.get(row, 0))))
 
 
-def word_lists(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[list[str]]:
+def word_lists(texts: Sequence[str], columns: Columns) -> Iterator[list[str]]:
     """Each text's words, as plain strings."""
     counts = [0] * len(texts)
-    for row, size in zip(columns.sentence_rows, columns.sentence_sizes, strict=True):
+    for row, size in zip(columns["sentence_rows"], columns["sentence_sizes"], strict=True):
         counts[row] += size
-    spans = zip(columns.starts, columns.ends, strict=True)
+    spans = zip(columns["starts"], columns["ends"], strict=True)
     for text, count in zip(texts, counts, strict=True):
         yield [text[start:end] for start, end in islice(spans, count)]
 
 
-def _sentences(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[Sentence]:
-    rows, sizes = columns.sentence_rows, columns.sentence_sizes
+def _sentences(texts: Sequence[str], columns: Columns) -> Iterator[Sentence]:
+    rows, sizes = columns["sentence_rows"], columns["sentence_sizes"]
     words, confidences = _words(texts, columns), _confidences(columns)
-    trees, tags = _names(columns.trees), iter(columns.entities or ())
+    trees, tags = _names(columns.get("tree")), iter(columns.get("entities", ()))
     for row, size, tree in zip(rows, sizes, trees, strict=False):
         text, own = texts[row], tuple(islice(words, size))
         start, end = own[0].start, own[-1].end
-        entities = _entities(text, own, list(islice(tags, size))) if columns.entities else None
-        chances = tuple(islice(confidences, size)) if columns.word_confidences else None
+        entities = _entities(text, own, list(islice(tags, size))) if "entities" in columns else None
+        chances = tuple(islice(confidences, size)) if "word_confidences" in columns else None
         yield Sentence(text[start:end], start, end, own, tree, entities, chances)
 
 
-def _words(texts: Sequence[str], columns: Columns[list[Any]]) -> Iterator[Word]:
+def _words(texts: Sequence[str], columns: Columns) -> Iterator[Word]:
     """For words alone this costs as much as the network, so every loop in it is one of C's."""
-    sizes, starts, ends = columns.sentence_sizes, columns.starts, columns.ends
+    sizes, starts, ends = columns["sentence_sizes"], columns["starts"], columns["ends"]
     ids = chain.from_iterable(range(1, size + 1) for size in sizes)
-    sources = chain.from_iterable(map(repeat, map(texts.__getitem__, columns.sentence_rows), sizes))
+    sources = chain.from_iterable(
+        map(repeat, map(texts.__getitem__, columns["sentence_rows"]), sizes)
+    )
     spellings = map(str.__getitem__, sources, map(slice, starts, ends))
-    upos, xpos, deprels = map(_names, (columns.upos, columns.xpos, columns.deprels))
-    heads = columns.heads or repeat(None)
+    upos, xpos, deprels = map(_names, map(columns.get, ("upos", "xpos", "deprels")))
+    heads = columns.get("heads") or repeat(None)
     fields = zip(ids, spellings, starts, ends, upos, xpos, heads, deprels, strict=False)
     return map(tuple.__new__, repeat(Word), fields)
 
@@ -60,8 +61,8 @@ def _names(values: list[bytes] | None) -> Iterable[str | None]:
     return map(decoded.__getitem__, values)
 
 
-def _confidences(columns: Columns[list[Any]]) -> Iterator[Confidence]:
-    parts = (columns.word_confidences, columns.tag_confidences, columns.head_confidences)
+def _confidences(columns: Columns) -> Iterator[Confidence]:
+    parts = (columns.get(f"{kind}_confidences") for kind in Confidence._fields)
     rounded = [
         map(round, each, repeat(_CONFIDENCE_DIGITS)) if each else repeat(None) for each in parts
     ]

@@ -1,5 +1,6 @@
 """Frozen graphs in the user's cache folder. Whatever goes wrong with it only costs time."""
 
+import dataclasses
 import hashlib
 import json
 import os
@@ -13,6 +14,7 @@ import numpy as np
 import platformdirs
 
 from keras_zhparse.parsing.graphs import Traits
+from keras_zhparse.tasks.labels import Labels
 
 FOLDER_VARIABLE = "ZHPARSE_CACHE"
 _OFF = ("", "0", "off")
@@ -44,10 +46,9 @@ def read(key: str) -> Frozen | None:
                 if about.pop("key") != key:
                     return None
                 weights = [stored[f"arr_{number}"] for number in range(about.pop("weights"))]
-                fields = [tuple(x) if isinstance(x, list) else x for x in about.pop("traits")]
-                frozen = Frozen(
-                    stored["graph"].tobytes(), weights, traits=Traits._make(fields), **about
-                )
+                tasks, words, labels = about.pop("traits")
+                traits = Traits(tuple(tasks), words, Labels.from_dict(labels))
+                frozen = Frozen(stored["graph"].tobytes(), weights, traits=traits, **about)
     except (OSError, RuntimeError):  # the second, where a user has no home
         return None
     with suppress(OSError):
@@ -59,7 +60,7 @@ def write(key: str, frozen: Frozen) -> None:
     size = len(frozen.graph) + sum(weight.nbytes for weight in frozen.weights)
     about = frozen._asdict() | {"key": key, "weights": len(frozen.weights)}
     del about["graph"]
-    parts = {"graph": frozen.graph, "about": json.dumps(about).encode()}
+    parts = {"graph": frozen.graph, "about": json.dumps(about, default=dataclasses.asdict).encode()}
     with suppress(OSError, RuntimeError):  # the second, where a user has no home
         if size > _MOST_BYTES or (path := _path(key)) is None:
             return

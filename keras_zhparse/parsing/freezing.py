@@ -8,8 +8,9 @@ import numpy as np
 import tensorflow as tf
 
 from keras_zhparse.models.network import Network
+from keras_zhparse.models.request import Options
 from keras_zhparse.parsing.cache import Frozen
-from keras_zhparse.parsing.graphs import Options, graph_function
+from keras_zhparse.parsing.graphs import graph_function
 from keras_zhparse.parsing.session import SERIAL_EXECUTOR
 from keras_zhparse.tensorflow_internals import optimised, uses_onednn, without_op_callbacks
 
@@ -33,8 +34,7 @@ def freeze(network: Network, options: Options) -> Frozen:
 
     traced = tf.function(with_values, function.input_signature, autograph=False)
     concrete = traced.get_concrete_function()
-    columns = concrete.structured_outputs._asdict()
-    given = [name for name, column in columns.items() if column is not None]
+    given = sorted(concrete.structured_outputs)  # as TensorFlow orders a dict
     feeds, fetches = ([each.name for each in ends] for ends in (concrete.inputs, concrete.outputs))
     return Frozen(
         graph=_optimised(concrete.graph.as_graph_def(), feeds + fetches).SerializeToString(),

@@ -1,34 +1,16 @@
 """What a parser runs: the inference graph, with a dictionary among its inputs."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from keras_zhparse.results.columns import Columns
+from keras_zhparse.models.request import Options
+from keras_zhparse.tasks.labels import Labels
+from keras_zhparse.tasks.task import Columns
 from keras_zhparse.tensorflow_internals import without_op_callbacks
 
 if TYPE_CHECKING:
     from keras_zhparse.models.network import Network
-
-
-class Options(NamedTuple):
-    """The arguments of `load` that shape the graph."""
-
-    tasks: str | tuple[str, ...] | None
-    words: str | None
-    confidence: bool
-    dict_mode: str | None
-
-    @classmethod
-    def of(
-        cls, tasks: Iterable[str] | None, words: str | None, confidence: bool, dict_mode: str | None
-    ) -> "Options":
-        listed = tasks if tasks is None or isinstance(tasks, str | tuple) else tuple(tasks)
-        return cls(listed, words, bool(confidence), dict_mode)
-
-    def for_words(self) -> "Options":
-        return self._replace(tasks=("words",), confidence=False)
 
 
 class Traits(NamedTuple):
@@ -36,30 +18,24 @@ class Traits(NamedTuple):
 
     tasks: tuple[str, ...]
     words: str
-    standards: tuple[str, ...]
-    tag_names: tuple[str, ...]
-    entities: tuple[str, ...]
+    labels: Labels
 
 
 class Graph(Protocol):
     traits: Traits
     contents: list[str] | None  # the digests of the model's files, if it is a copy of them
 
-    def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns[np.ndarray]:
+    def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns:
         """After the rows come the flags `split` and `segmented`, and a Trie's arrays."""
 
 
 def graph_function(network: "Network", options: Options) -> tuple[Any, Traits]:
     """A `tf.function` of the inputs of `Graph.run`, not yet traced."""
     from keras_zhparse.models.inference import parse_function_of_trie
-    from keras_zhparse.models.request import checked_request, prefers
 
-    tasks, words, confidence, dict_mode = options
-    labels = network.labels
-    request = checked_request(network.settings, labels, tasks, words, confidence)
-    names = map(tuple, (labels.standards, labels.tag_names, labels.entities))
-    function = parse_function_of_trie(network, request, prefers(network.settings, dict_mode))
-    return function, Traits(request.tasks, request.words, *names)
+    request = options.checked(network.settings, network.labels)
+    traits = Traits(request.tasks, request.words, network.labels)
+    return parse_function_of_trie(network, request), traits
 
 
 class LiveGraph:
@@ -74,8 +50,8 @@ class LiveGraph:
         with without_op_callbacks():
             self._function = function.get_concrete_function()
 
-    def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns[np.ndarray]:
+    def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns:
         import tensorflow as tf
 
         results = self._function(tf.constant(rows, tf.string), *map(tf.constant, inputs))
-        return Columns._make(None if column is None else column.numpy() for column in results)
+        return {name: column.numpy() for name, column in results.items()}

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from keras_zhparse.errors import ZhparseError
+from keras_zhparse.models.request import Options
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_folder
 from keras_zhparse.parsing import cache, forks
-from keras_zhparse.parsing.graphs import Graph, LiveGraph, Options
+from keras_zhparse.parsing.graphs import Graph, LiveGraph
 from keras_zhparse.parsing.native_logs import look_for_gpus_quietly
 from keras_zhparse.tensorflow_internals import can_freeze, uses_onednn
 
@@ -56,8 +57,8 @@ def open_graph(recipe: Recipe) -> Graph:
     key = hashlib.sha256(ascii((contents, recipe.options, _software())).encode()).hexdigest()
     if (frozen := cache.read(key)) is None:
         network = load_network(folder)
-        if network.settings.bert or network.settings.adapters:
-            return LiveGraph(network, recipe.options)  # too large to copy for the little it gains
+        if network.encoder.is_large:
+            return LiveGraph(network, recipe.options)  # a copy would cost more than it gains
         from keras_zhparse.parsing.freezing import freeze
 
         frozen = freeze(network, recipe.options)

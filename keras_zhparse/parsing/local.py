@@ -11,14 +11,14 @@ import numpy as np
 
 from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError, ZhparseWarning
-from keras_zhparse.models.request import WORDS
+from keras_zhparse.models.request import Options
 from keras_zhparse.parsing import forks
 from keras_zhparse.parsing.assembly import assemble, word_lists
 from keras_zhparse.parsing.base import BaseParser, Form
-from keras_zhparse.parsing.graphs import Graph, LiveGraph, Options, Traits
+from keras_zhparse.parsing.graphs import Graph, LiveGraph, Traits
 from keras_zhparse.parsing.loading import Recipe, open_graph, words_graph
 from keras_zhparse.parsing.session import aligned
-from keras_zhparse.results.columns import Columns
+from keras_zhparse.tasks.task import Columns
 from keras_zhparse.text.dictionary import EMPTY, Trie, UserDictionary
 from keras_zhparse.text.entries import DictionarySource
 from keras_zhparse.text.limits import SENTENCE_LIMIT
@@ -47,7 +47,7 @@ class _Graphs:
                 self._words = words_graph(self._whole, self.recipe)
             elif self._words is None:
                 options = self.recipe.options.for_words()
-                traits = self.traits._replace(tasks=(WORDS,))
+                traits = self.traits._replace(tasks=options.tasks or ())
                 self._words = self._reopened(self.recipe._replace(options=options), traits)
             return self._words
 
@@ -76,17 +76,12 @@ class Parser(BaseParser):
     """Made by `keras_zhparse.load`. One parser may be shared among threads."""
 
     def __init__(
-        self,
-        network: "Network",
-        user_dict: DictionarySource | None = None,
-        tasks: Iterable[str] | None = None,
-        words: str | None = None,
-        confidence: bool = False,
-        dict_mode: str | None = None,
+        self, network: "Network", user_dict: DictionarySource | None = None, **options: Any
     ) -> None:
+        """It follows the network's variables. The options are `load`'s."""
         forks.refuse_if_forked()
-        options = Options.of(tasks, words, confidence, dict_mode)
-        self._start(LiveGraph(network, options), Recipe(None, None, options), user_dict)
+        recipe = Recipe(None, None, Options.of(**options))
+        self._start(LiveGraph(network, recipe.options), recipe, user_dict)
         self._can_reload = False
 
     @classmethod
@@ -109,9 +104,7 @@ class Parser(BaseParser):
         self._use(user_dict)
 
     def _use(self, entries: DictionarySource | None) -> None:
-        trie, traits = EMPTY, self.traits
-        if entries is not None:
-            trie = UserDictionary(entries, traits.tag_names, entities=traits.entities).trie
+        trie = EMPTY if entries is None else UserDictionary(entries, self.traits.labels).trie
         self._trie = Trie(*map(aligned, trie))
 
     def _parse_batch(self, texts: list[str], form: Form) -> Iterable[Document]:
@@ -120,18 +113,18 @@ class Parser(BaseParser):
     def _cut_batch(self, texts: list[str]) -> Iterable[list[str]]:
         return word_lists(texts, self._run(self._graphs.words, texts, "text"))
 
-    def _run(self, graph: Callable[[], Graph], texts: list[str], form: Form) -> Columns[list[Any]]:
+    def _run(self, graph: Callable[[], Graph], texts: list[str], form: Form) -> Columns:
         forks.refuse_if_forked()
         rows = np.array([text.encode() for text in texts], object)
         flags = np.array(form == "text"), np.array(form == "segmented")
         results = graph().run(rows, *flags, *self._trie)
-        if results.at_limit is not None and results.at_limit.any():
+        if results["at_limit"].any():
             warnings.warn(
                 f"a sentence of over {SENTENCE_LIMIT} characters was cut into shorter ones",
                 ZhparseWarning,
                 stacklevel=4,
             )
-        return Columns._make(None if column is None else column.tolist() for column in results)
+        return {name: column.tolist() for name, column in results.items()}
 
     def __copy__(self) -> Self:
         parser = type(self).__new__(type(self))

@@ -11,7 +11,7 @@ import tensorflow_text  # noqa: F401 (it registers the spanning tree's op)
 
 from keras_zhparse.parsing import forks
 from keras_zhparse.parsing.cache import Frozen
-from keras_zhparse.results.columns import Columns
+from keras_zhparse.tasks.task import Columns
 from keras_zhparse.tensorflow_internals import session_callable
 
 _FEW_CORES = 2
@@ -36,10 +36,9 @@ class FrozenGraph:
         self._preparing = threading.Lock()
         forks.note_session(self)
 
-    def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns[np.ndarray]:
+    def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns:
         call = self._callable(serial=sum(map(len, rows)) <= _FEW_BYTES)
-        results = dict(zip(self._columns, call(rows, *inputs, *self._weights), strict=True))
-        return Columns._make(map(results.get, Columns._fields))
+        return dict(zip(self._columns, call(rows, *inputs, *self._weights), strict=True))
 
     def _callable(self, serial: bool) -> Any:
         with self._preparing:

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from keras_zhparse.models.request import CONSTITUENTS, DEPENDENCIES, ENTITIES, TAGS, WORDS
 from keras_zhparse.parsing.base import Form
+from keras_zhparse.tasks import CONSTITUENTS, TASKS, WORDS
+from keras_zhparse.tasks.task import Task
 
 
 class Family(NamedTuple):
@@ -11,26 +12,26 @@ class Family(NamedTuple):
 
     tasks: frozenset[str]  # of these, the graph does those that the model offers
     names: dict[Form, str]
-    # Such a family is in every export, and has blanks for tags and trees that it does not give.
+    # Such a family is in every export, and has the `missing` values of what it does not give.
     general: bool = False
 
 
-def _for_task(task: str, name: str) -> Family:
-    return Family(
-        frozenset({WORDS, task}),
-        {"text": name, "sentence": f"{name}_sentence", "segmented": f"{name}_segmented"},
-    )
+def _for_task(task: Task) -> Family:
+    noun = task.noun
+    names: dict[Form, str] = {
+        "text": noun,
+        "sentence": f"{noun}_sentence",
+        "segmented": f"{noun}_segmented",
+    }
+    return Family(frozenset({task.name, *task.needs}), names)
 
 
-_ALL_BUT_PHRASES = frozenset({WORDS, TAGS, ENTITIES, DEPENDENCIES})
-ALL_TASKS = _ALL_BUT_PHRASES | {CONSTITUENTS}
+ALL_TASKS = frozenset(TASKS)
 # The cheapest first.
 FAMILIES = (
-    _for_task(WORDS, "words"),
-    _for_task(TAGS, "tags"),
-    _for_task(ENTITIES, "entities"),
+    *(_for_task(task) for task in TASKS.values() if task.has_signatures),
     Family(
-        _ALL_BUT_PHRASES,
+        ALL_TASKS - {CONSTITUENTS.name},
         {
             "text": "dependencies_document",
             "sentence": "dependencies",
@@ -47,6 +48,6 @@ FAMILIES = (
 IN_EVERY_EXPORT = frozenset(
     name
     for family in FAMILIES
-    if family.general or family.tasks == {WORDS}
+    if family.general or family.tasks == {WORDS.name}
     for name in family.names.values()
 )

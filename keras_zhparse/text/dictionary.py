@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from keras_zhparse.errors import ZhparseWarning
+from keras_zhparse.tasks.labels import Labels
 from keras_zhparse.text.entries import DELETED, DictionarySource, read_entries
 from keras_zhparse.text.folding import code_points_of, fold_strings
 
@@ -72,15 +73,8 @@ EMPTY = build_trie([], [], [], [])
 class UserDictionary:
     """From a file, or from its lines. The model's `tag_names` and `entities` count from 1."""
 
-    def __init__(
-        self,
-        source: DictionarySource,
-        tag_names: Sequence[str],
-        prefer: bool = False,
-        entities: Sequence[str] = (),
-    ) -> None:
-        self.prefer = prefer
-        tag_ids, entity_ids = _numbers(tag_names, entities)
+    def __init__(self, source: DictionarySource, labels: Labels) -> None:
+        tag_ids, entity_ids = _numbers(labels.tag_names, labels.entities)
         entries = read_entries(source, tag_ids, entity_ids)
         if lacking := sorted({*filter(None, entries.values())} - {*tag_ids, *entity_ids}):
             warnings.warn(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
-from keras_zhparse.models.contracts import Batch, Gold, Phrases, Words
+from keras_zhparse.models.contracts import Batch, Gold
 from keras_zhparse.training.examples import Example
 
 # A small treebank gets smaller batches, since it is the number of steps that teaches.
@@ -16,7 +16,7 @@ _LENGTH_JITTER = 0.05
 def plan_batches(
     examples: Sequence[Example], most_characters: int, random: np.random.Generator
 ) -> list[list[Example]]:
-    lengths = np.array([len(example.characters) for example in examples])
+    lengths = np.array([len(example["characters"]) for example in examples])
     most_characters = min(most_characters, lengths.sum() // _FEWEST_BATCHES)
     jittered = lengths * random.uniform(1 - _LENGTH_JITTER, 1 + _LENGTH_JITTER, len(lengths))
     batches: list[list[Example]] = []
@@ -31,23 +31,20 @@ def plan_batches(
 
 
 def pad(examples: Sequence[Example]) -> Example:
-    """Each field gains a leading batch axis."""
-    fields = []
-    for arrays in zip(*examples, strict=True):
-        shape = (len(arrays), max(1, *map(len, arrays)), *arrays[0].shape[1:])
-        padded = np.zeros(shape, arrays[0].dtype)
-        for row, array in zip(padded, arrays, strict=True):
+    """Each array gains a leading batch axis, and zeros after its end."""
+    padded = {}
+    for name, sample in examples[0].items():
+        arrays = [each[name] for each in examples]
+        padded[name] = np.zeros(
+            (len(arrays), max(1, *map(len, arrays)), *sample.shape[1:]), np.int32
+        )
+        for row, array in zip(padded[name], arrays, strict=True):
             row[: len(array)] = array
-        fields.append(padded)
-    return Example(*fields)
+    return padded
 
 
 def unpack(padded: Example) -> tuple[Batch, Gold]:
-    padded = Example(*map(tf.convert_to_tensor, padded))
-    lengths = tf.reduce_sum(tf.cast(padded.characters > 0, tf.int32), 1)
-    free = tf.zeros_like(padded.characters)
-    words, phrases = (tf.unstack(table, axis=2) for table in (padded.words, padded.phrases))
-    gold = Gold(
-        Words(*words), Phrases(*phrases), padded.steps, padded.cuts, padded.entities, padded.silent
-    )
-    return Batch(padded.characters, lengths, free, free, common=padded.common), gold
+    arrays = {name: tf.convert_to_tensor(array) for name, array in padded.items()}
+    characters, common = arrays.pop("characters"), arrays.pop("common") > 0
+    lengths, free = tf.reduce_sum(tf.cast(characters > 0, tf.int32), 1), tf.zeros_like(characters)
+    return Batch(characters, lengths, free, free, common=common), Gold.of(arrays)

@@ -7,8 +7,7 @@ import keras
 import numpy as np
 
 from keras_zhparse.layers.affine import Affine
-from keras_zhparse.models.joint.convolutions import ConvolutionEncoder
-from keras_zhparse.models.kmcnn.tagger import POSITIONS, TaggerHead
+from keras_zhparse.models.contracts import Part
 
 # How far a new label starts below the mean of the old ones, so that it never wins untrained.
 _HANDICAP = 0.5
@@ -27,14 +26,8 @@ def carry_weights(new: Any, old: Any) -> None:
         for name, part in vars(new).items():
             if not name.startswith("_"):
                 carry_weights(part, getattr(old, name, None))
-        if isinstance(new, TaggerHead):
-            _carry_outputs(new.emit, old.emit, groups=POSITIONS)
-            moves = _with_mean_columns(old.transitions.numpy(), len(new.labels.tags))
-            new.transitions.assign(_with_mean_columns(moves.T, len(new.labels.tags)).T)
-        if isinstance(new, ConvolutionEncoder):  # a new character starts as the unknown one
-            table = new.character_table.numpy()
-            table[old.character_table.shape[0] :] = table[0]
-            new.character_table.assign(table)
+        if isinstance(new, Part):
+            new.grow(old)
 
 
 def grown_outputs(new: Any, old: Any) -> Iterator[tuple[Affine, np.ndarray]]:
@@ -43,20 +36,17 @@ def grown_outputs(new: Any, old: Any) -> Iterator[tuple[Affine, np.ndarray]]:
         for pair in zip(new, old, strict=False):
             yield from grown_outputs(*pair)
     elif isinstance(new, Affine) and isinstance(old, Affine):
-        if new.bias.shape[0] > old.bias.shape[0]:
-            yield new, np.arange(new.bias.shape[0]) >= old.bias.shape[0]
-    elif isinstance(new, TaggerHead):
-        is_new = np.arange(len(new.labels.tags)) >= len(old.labels.tags)
-        yield new.emit, np.tile(is_new, POSITIONS)
+        labels, known = (each.bias.shape[0] // new.groups for each in (new, old))
+        if labels > known:
+            yield new, np.tile(np.arange(labels) >= known, new.groups)
     elif isinstance(new, keras.layers.Layer) and type(old) is type(new):
         for name, part in vars(new).items():
             if not name.startswith("_"):
                 yield from grown_outputs(part, getattr(old, name, None))
 
 
-def _carry_outputs(new: Affine, old: Affine, groups: int = 1) -> None:
-    """The outputs are `groups` runs of one unit for each label."""
-    labels = new.bias.shape[0] // groups
+def _carry_outputs(new: Affine, old: Affine) -> None:
+    groups, labels = new.groups, new.bias.shape[0] // new.groups
     kernel = old.kernel.numpy().reshape(old.kernel.shape[0], groups, -1)
     kernel = _with_mean_columns(kernel, labels).reshape(len(kernel), -1)
     new.kernel.assign(_resized(kernel, new.kernel.numpy()))

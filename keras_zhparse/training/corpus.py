@@ -5,10 +5,12 @@ import logging
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from keras_zhparse.document import Sentence, without_spacing
 from keras_zhparse.errors import ZhparseError
-from keras_zhparse.models.config import Config
+from keras_zhparse.models.config import Ability, Config
+from keras_zhparse.tasks import CONSTITUENTS, TASKS, WORDS, annotated
 from keras_zhparse.text.limits import SENTENCE_LIMIT
 from keras_zhparse.treebank.phrases import with_phrases
 
@@ -49,13 +51,14 @@ def spread(sentences: Sequence[Sentence], most: int) -> Sequence[Sentence]:
 def prepare(corpus: Corpus, config: Config, continued: bool = False) -> tuple[Corpus, Config]:
     """Give every sentence the trees that the heads need and that it can have. In a new model, a
     second head with nothing to learn from is left out."""
-    corpus = _with_empty_files_understood(_without_long_sentences(corpus))
-    corpus = corpus.changed(_with_entities_joined)
+    corpus = _without_long_sentences(corpus)
+    for task in TASKS.values():
+        corpus = corpus.changed(partial(task.tidied, taught=corpus.taught))
     if not any(part.train for part in corpus.by_standard):
         raise ZhparseError(f"no training sentence is within {SENTENCE_LIMIT} characters")
-    if config.finds_phrases:
+    if CONSTITUENTS in config.tasks:
         corpus = corpus.changed(_with_converted_phrases)
-    if not config.graph:
+    if not config.can(Ability.PARTIAL):
         _require_whole_trees(corpus, config)
     if config.spans and not continued and not any(each.brackets for each in corpus.taught):
         log.info("The data has no phrase trees and no UD trees, so the model will give no phrases")
@@ -82,46 +85,6 @@ def _without_long_sentences(corpus: Corpus) -> Corpus:
 
     common = corpus.common and _without_long_sentences(corpus.common)
     return Corpus(within_limit(corpus.train), corpus.dev, within_limit(corpus.silver), common)
-
-
-def _with_empty_files_understood(corpus: Corpus) -> Corpus:
-    """A file whose tags are all O uses no label. It denies those that the other files use."""
-    used = frozenset().union(*(each.entity_labels or () for each in corpus.taught))
-    return corpus.changed(
-        lambda sentences: [
-            dataclasses.replace(each, entity_labels=used)
-            if each.entities == () and each.entity_labels == frozenset()
-            else each
-            for each in sentences
-        ]
-    )
-
-
-def _with_entities_joined(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """An entity file often annotates a treebank's own sentences. Each is then learnt once."""
-
-    def key(sentence: Sentence) -> tuple[str, ...]:
-        return tuple(word.text for word in sentence.words)
-
-    def only_entities(sentence: Sentence) -> bool:
-        bare = not any(word.upos or word.xpos or word.head for word in sentence.words)
-        return bare and sentence.entities is not None and not sentence.entity_gaps
-
-    def joined(sentence: Sentence) -> Sentence:
-        entities = []
-        for entity in given[key(sentence)].entities or ():
-            words = sentence.words[entity.words[0].id - 1 : entity.words[-1].id]
-            entities.append(entity._replace(start=words[0].start, end=words[-1].end, words=words))
-        labels = given[key(sentence)].entity_labels
-        return dataclasses.replace(sentence, entities=tuple(entities), entity_labels=labels)
-
-    given = {key(each): each for each in sentences if only_entities(each)}
-    shared = given.keys() & {key(each) for each in sentences if each.entities is None}
-    return [
-        joined(each) if each.entities is None and key(each) in shared else each
-        for each in sentences
-        if not (only_entities(each) and key(each) in shared)
-    ]
 
 
 def _with_converted_phrases(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
@@ -151,5 +114,6 @@ def _require_whole_trees(corpus: Corpus, config: Config) -> None:
         )
     if all(part.train or part.silver for part in corpus.by_standard):
         raise ZhparseError(f"{config.preset} learns one word standard; the joint presets learn two")
-    if any(each.entities for each in sentences):
-        log.warning("%s learns no entities; the joint presets do", config.preset)
+    for task in (task for task in TASKS.values() if task.labels_apart):
+        if any(task.labels_in(annotated(each, [WORDS, task])) for each in sentences):
+            log.warning("%s learns no %s; the joint presets do", config.preset, task.noun)

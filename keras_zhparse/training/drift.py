@@ -7,18 +7,15 @@ from typing import NamedTuple
 from keras_zhparse.document import Sentence
 from keras_zhparse.evaluation.alignment import aligned
 from keras_zhparse.evaluation.measures import Comparison, compare
-from keras_zhparse.training.lesson import ARCS, ENTITIES, PHRASES, TAGS, WORDS, Lesson
+from keras_zhparse.tasks import CONSTITUENTS, DEPENDENCIES, TASKS
+from keras_zhparse.tasks.lesson import Lesson
 
-# Percentages, as 100 less the F1 between the two models. Each changed word changes a tag and
-# about two arcs, so there is room for a few.
-_LIMITS = {WORDS: 4.0, TAGS: 10.0, ARCS: 15.0, ENTITIES: 20.0}
-_FEWEST_CHANGES = 12  # so few may be chance, in a kind that the sentences hardly have
-_MEASURES = {WORDS: ["words"], TAGS: ["upos", "xpos"], ARCS: ["las", "uas"], ENTITIES: ["entities"]}
+_FEWEST_CHANGES = 12  # so few may be chance, in a task that the sentences hardly have
 
 
 class Drift(NamedTuple):
     changes: dict[str, float]
-    too_far: list[str]  # of the kinds that were not taught
+    too_far: list[str]  # of the tasks that were not taught
 
     def __str__(self) -> str:
         return ", ".join(f"{kind} {change:.1f}%" for kind, change in self.changes.items())
@@ -26,22 +23,19 @@ class Drift(NamedTuple):
 
 def drift(before: Sequence[Sentence], after: Sequence[Sentence], lesson: Lesson) -> Drift:
     comparisons = compare(*aligned(before, after))
-    taught = {*lesson.kinds, *([ARCS] if PHRASES in lesson.kinds else [])}
+    taught = lesson.tasks | ({DEPENDENCIES} if CONSTITUENTS in lesson.tasks else set())
     changes, too_far = {}, []
-    for kind, names in _MEASURES.items():
-        if not (found := [comparisons[name] for name in names if name in comparisons]):
+    for task in TASKS.values():
+        if not (task.drift_limit and (measure := task.measure_among(comparisons))):
             continue
-        changes[kind] = _change(found[0])[0]
-        untaught = found[0]
-        if kind == ENTITIES:
-            sides = (
-                (item for item in side.elements() if item.label not in lesson.entity_labels)
-                for side in untaught
-            )
-            untaught = Comparison(*map(Counter, sides))
-        share, count = _change(untaught)
-        if kind not in taught and share > _LIMITS[kind] and count >= _FEWEST_CHANGES:
-            too_far.append(kind)
+        changes[task.noun] = _change(comparisons[measure])[0]
+        untaught = (
+            (item for item in side.elements() if (task.name, item.label) not in lesson.labels)
+            for side in comparisons[measure]
+        )
+        share, count = _change(Comparison(*map(Counter, untaught)))
+        if task not in taught and share > task.drift_limit and count >= _FEWEST_CHANGES:
+            too_far.append(task.noun)
     return Drift(changes, too_far)
 
 

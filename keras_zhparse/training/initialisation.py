@@ -8,8 +8,8 @@ import numpy as np
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.config import Config
 from keras_zhparse.models.embedding import INITIAL_SCALE
-from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.network import Network
+from keras_zhparse.tasks.labels import Labels
 from keras_zhparse.training.carrying import carry_weights
 
 
@@ -26,7 +26,7 @@ def new_network(
         config = dataclasses.replace(config, embedding=embedding)
     network = Network(config, labels, strings, word_lists=word_lists)
     _seed_embeddings(network, vectors, first_new=0)
-    if config.ngrams and config.ngrams.mark_words and not vectors:
+    if network.encoder.marks_words and not vectors:
         _mark_words(network)
     return network
 
@@ -57,9 +57,7 @@ def continued_network(
     rows = {string: row for row, string in enumerate(parent.strings, 1)}
     sources = [0, *(rows.get(string, 0) for string in strings)]
     network.embedding.table.assign(parent.embedding.table.numpy()[sources])
-    # The others read an unknown string as the mean of its characters.
-    known_strings = config.kmcnn and config.kmcnn.substrings and not config.tagger
-    if not (config.convolutions or config.graph or known_strings):
+    if not any(part.tells_unknown_strings for part in (network.encoder, *network.heads)):
         _seed_embeddings(network, {}, first_new=len(inherited))
     return network
 

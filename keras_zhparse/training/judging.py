@@ -1,6 +1,6 @@
 """A model in training, scored in each word standard, and beside the model that it continues."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,18 +8,20 @@ import numpy as np
 
 from keras_zhparse.document import Document, Sentence
 from keras_zhparse.evaluation import score
-from keras_zhparse.evaluation.alignment import Side
-from keras_zhparse.models.labels import STANDARDS
-from keras_zhparse.models.network import UNCALIBRATED, Calibration, Network
+from keras_zhparse.evaluation.calibration import Outcome, outcomes
+from keras_zhparse.models.config import Ability
+from keras_zhparse.models.network import Calibration, Network
 from keras_zhparse.parsing.local import Parser
+from keras_zhparse.tasks import TASKS, WORDS
+from keras_zhparse.tasks.labels import STANDARDS
+from keras_zhparse.tasks.lesson import Label, Lesson
 from keras_zhparse.training.corpus import Corpus, spread
 from keras_zhparse.training.drift import Drift, drift
-from keras_zhparse.training.lesson import Label, Lesson
 from keras_zhparse.training.new_labels import has_label, label_scores
 from keras_zhparse.training.replay import FirstModel, packaged_texts, parsed
 
-# Fewer words than this, or fewer errors, would calibrate by chance.
-_FEWEST_OUTCOMES, _FEWEST_ERRORS = 2000, 50
+# Fewer words than this, or fewer answers that are wrong or right, would calibrate by chance.
+_FEWEST_WORDS, _FEWEST_ERRORS = 2000, 50
 _SUREST = 1e-4
 _NEWTON_STEPS = 25
 _MOST_TRAINING, _STAND_INS, _SAMPLES = 500, 50, 3
@@ -61,7 +63,7 @@ class Judge:
         guarded: bool = True,
     ) -> None:
         """With no dev sentences, a sample of the training ones is scored."""
-        self._first_calibration, network.calibration = network.calibration, UNCALIBRATED
+        self._first_calibration, network.calibration = network.calibration, {}
         self.has_dev = any(part.dev for part in corpus.by_standard)
         self.sentences = "dev" if self.has_dev else "train"
         self._lesson, self._guarded = lesson, guarded
@@ -87,11 +89,10 @@ class Judge:
     @staticmethod
     def _parser(network: Network, standard: str) -> Parser:
         words = standard if standard in network.labels.standards else network.labels.standards[0]
-        return Parser(network, words=words, confidence=bool(network.settings.graph))
+        return Parser(network, words=words, confidence=network.settings.can(Ability.CHANCES))
 
     def judge(self) -> Verdict:
         scores: dict[str, float] = {}
-        outcomes: list[tuple[int, float, bool]] = []
         merit, all_found = 0.0, []
         for standard, gold, parser in self._trials:
             found = parsed(parser, (each.text for each in gold))
@@ -99,11 +100,11 @@ class Judge:
             scores |= {prefix + name: value for name, value in figures.items()}
             merit += _merit(figures)
             all_found += found
-            outcomes += _outcomes(gold, found) if self._calibrates else ()
-        calibration = tuple(
-            _fitted([pair for kind, *pair in outcomes if kind == place]) or first
-            for place, first in enumerate(self._first_calibration)
-        )
+        calibration = dict(self._first_calibration)
+        if self._calibrates and sum(len(each.words) for each in all_found) >= _FEWEST_WORDS:
+            for kind, own in outcomes(self._scored, all_found).items():
+                if fitted := _fitted(own):
+                    calibration[kind] = fitted
         parser = self._trials[0].parser
         probes = list(parser.parse_many(self._probes, one_sentence=True))
         new, moved = {}, None
@@ -118,35 +119,16 @@ class Judge:
 
 
 def _merit(scores: dict[str, float]) -> float:
-    trees = 2 * scores.get("las", scores.get("uas", 0.0)) + scores.get("brackets", 0.0)
-    tags = scores.get("upos", scores.get("xpos", 0.0))
-    # Entities are few, and their score would otherwise pick the epoch by its noise.
-    return scores.get("words", 0.0) + (trees or tags) + scores.get("entities", 0.0) / 4
+    """Each task's score, by its weight. Tags count through a tree that needs them."""
+    scored = {task: scores[name] for task in TASKS.values() if (name := task.measure_among(scores))}
+    implied = {name for task in scored for name in task.needs} - {WORDS.name}
+    return sum(task.weight * value for task, value in scored.items() if task.name not in implied)
 
 
-def _outcomes(
-    gold: Sequence[Sentence], found: Sequence[Sentence]
-) -> Iterator[tuple[int, float, bool]]:
-    """(place in a Confidence, the chance, whether it came true)"""
-    chances = [each for sentence in found for each in sentence.confidences or ()]
-    if not chances or not all(sentence.segmented for sentence in gold):
-        return
-    expected = {placed.span: placed for placed in Side(gold).words}
-    for (word, span, head), chance in zip(Side(found).words, chances, strict=True):
-        yield 0, chance.word, span in expected
-        if span not in expected:
-            continue
-        right, _, right_head = expected[span]
-        if chance.tag is not None and (right.upos or right.xpos):
-            yield 1, chance.tag, right.upos in (None, word.upos) and right.xpos in (None, word.xpos)
-        if chance.head is not None and right.head is not None:
-            yield 2, chance.head, head == right_head
-
-
-def _fitted(outcomes: Sequence[Sequence[float]]) -> tuple[float, float] | None:
+def _fitted(judged: Sequence[Outcome]) -> tuple[float, float] | None:
     """Platt scaling: a logistic regression on the chances' logits."""
-    chances, right = np.array(outcomes, float).reshape(-1, 2).T
-    if len(right) < _FEWEST_OUTCOMES or (1 - right).sum() < _FEWEST_ERRORS:
+    chances, right = np.array(judged, float).T
+    if min(right.sum(), (1 - right).sum()) < _FEWEST_ERRORS:
         return None
     chances = chances.clip(_SUREST, 1 - _SUREST)
     inputs = np.stack([np.log(chances / (1 - chances)), np.ones_like(chances)], 1)

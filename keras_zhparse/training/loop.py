@@ -119,7 +119,7 @@ class Loop:
             losses.update(self._stepper.step(batch, rate, progress.step, scale))
             if not math.isfinite(losses.total()):
                 raise ZhparseError("training diverged; lower training.learning_rate with --config")
-            characters += sum(len(example.characters) for example in batch)
+            characters += sum(len(example["characters"]) for example in batch)
             self._average(progress, len(batches))
             if time.monotonic() - saved > _CHECKPOINT_SECONDS and progress.batch < len(batches):
                 self._checkpoint(progress)

@@ -1,17 +1,18 @@
-"""More sentences for a new entity label, made from the few that a user marked.
+"""What a continued run does for entities."""
 
-Left with sixty, a model learns their names by heart. With names that it cannot have met in those
-places, it has to learn what such a name looks like and where one stands.
-"""
-
+import dataclasses
 import string
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from keras_zhparse.models.config import Config
+from keras_zhparse.tasks import ENTITIES
+from keras_zhparse.tasks.annotated import UNSURE, Annotated, Forms
+from keras_zhparse.tasks.labels import COMMON
+from keras_zhparse.tasks.lesson import Lesson
 from keras_zhparse.text.limits import SENTENCE_LIMIT
-from keras_zhparse.training.annotation import UNSURE, Annotated
 
 _MOST_PER_SENTENCE, _ENOUGH = 25, 1200
 # How often a name is another of the user's, two of them spliced, or one with characters changed.
@@ -23,13 +24,48 @@ _LATIN_SHARE, _CONSONANTS, _VOWELS = 0.4, "bcdfghjklmnprstvw", [*"aeiou", "an", 
 _ALPHABETS = (string.digits, string.ascii_lowercase)
 
 
+def with_added_tagger(config: Config, lesson: Lesson) -> Config:
+    if not (config.graph and (new := lesson.new_to(ENTITIES))):
+        return config
+    graph = dataclasses.replace(
+        config.graph, added_entities=(*config.graph.added_entities, len(new))
+    )
+    return dataclasses.replace(config, graph=graph)
+
+
+def names_in(sentence: Annotated, lesson: Lesson, new: bool) -> list[str]:
+    """The text of each entity whose label is `new` to the model, or else known to it."""
+    return [
+        sentence.text[start:end]
+        for start, end, label in sentence.entities or ()
+        if label and (label in lesson.new_to(ENTITIES)) == new
+    ]
+
+
+def denying_new_labels(forms: Forms) -> Forms:
+    """A replayed sentence does so even if the first model looked for no entities."""
+    return tuple(each._replace(entities=each.entities or []) for each in forms)
+
+
+def in_standards(forms: Forms, standards: Sequence[str]) -> Forms:
+    """The entities of a sentence with no words lie over the model's own, in each standard."""
+    if forms[0].ends:
+        return forms
+    return tuple(forms[0]._replace(common=name == COMMON) for name in standards)
+
+
 def with_other_names(
     sentences: Sequence[Annotated],
-    labels: Collection[str],
+    lesson: Lesson,
     plain: Sequence[Annotated],
     random: np.random.Generator,
 ) -> list[Annotated]:
-    """Copies of `sentences` that mark only `labels`. `plain` sentences have none of those."""
+    """Copies of `sentences` that mark only the new labels. `plain` sentences have none of those.
+
+    Left with sixty sentences, a model learns their names by heart. With names that it cannot have
+    met in those places, it has to learn what such a name looks like and where one stands.
+    """
+    labels = lesson.new_to(ENTITIES)
     names: dict[str, list[str]] = defaultdict(list)
     for each in sentences:
         for start, end, label in each.entities or ():
@@ -65,7 +101,7 @@ def with_other_names(
                 entities.append((len(text), len(text) + len(name), label))
                 text, done = text + name, end
         marked = frozenset(filter(frame.speaks_for, labels))
-        return Annotated(text + frame.text[done:], [], [], [], [], [], entities, False, marked)
+        return Annotated(text + frame.text[done:], entities=entities, marked=marked)
 
     def latin_word() -> str:
         syllables = (pick(_CONSONANTS) + pick(_VOWELS) for _ in range(random.integers(2, 5)))
@@ -81,7 +117,7 @@ def with_other_names(
         if spans and random.random() < _LATIN_SHARE:  # packaged sentences have few such names
             first, stop = spans[random.integers(len(spans))]
             text[first:stop] = "".join(latin_word() for _ in range(random.integers(1, 3)))
-        return Annotated("".join(text), [], [], [], [], [], [], False, frozenset(labels))
+        return Annotated("".join(text), entities=[], marked=frozenset(labels))
 
     def hosted(sentence: Annotated) -> Annotated:
         """A name in the place of a noun, in wording that the user's sentences lack."""
@@ -90,7 +126,7 @@ def with_other_names(
         name = invented(label, _HOSTED_KINDS)
         text = sentence.text[:start] + name + sentence.text[end:]
         entities = [(start, start + len(name), label)]
-        return Annotated(text, [], [], [], [], [], entities, False, frozenset(labels))
+        return Annotated(text, entities=entities, marked=frozenset(labels))
 
     count = min(_MOST_PER_SENTENCE * len(frames), _ENOUGH)
     order = random.permutation(len(frames))
@@ -106,7 +142,7 @@ def with_other_names(
 def _slots(sentence: Annotated) -> list[tuple[int, int]]:
     """The nouns that have no other noun beside them."""
     nouns = [False, *(tag[0] in ("NOUN", "PROPN", "X") for tag in sentence.tags), False]
-    spans = zip([0, *sentence.ends], sentence.ends, strict=False)
+    spans = sentence.spans()
     return [span for at, span in enumerate(spans) if nouns[at : at + 3] == [False, True, False]]
 
 

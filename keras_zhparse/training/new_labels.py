@@ -3,27 +3,28 @@
 from collections.abc import Mapping, Sequence
 
 from keras_zhparse.document import Sentence
-from keras_zhparse.evaluation.alignment import Side, aligned
 from keras_zhparse.evaluation.measures import f1
-from keras_zhparse.training.lesson import ENTITY, PHRASE, RELATION, TAG, Label
+from keras_zhparse.tasks import TASKS, WORDS, annotated
+from keras_zhparse.tasks.lesson import Label
 
 _LEARNT = 50.0
 
 
 def has_label(sentence: Sentence, label: Label) -> bool:
-    return bool(_places(Side([sentence]), label)[0])
+    return bool(_places([sentence], label)[0])
 
 
 def label_scores(
     gold: Sequence[Sentence], found: Sequence[Sentence], labels: Sequence[Label]
 ) -> dict[str, float]:
     """F1 by the label's kind and name, for those that gold has."""
-    scores, (gold_side, found_side) = {}, aligned(gold, found)
+    scores = {}
     for label in labels:
-        expected, annotated = _places(gold_side, label)
-        given = {span for span in _places(found_side, label)[0] if span[0] in annotated}
+        expected, judged = _places(gold, label)
+        given = {span for span in _places(found, label)[0] if span[0] in judged}
         if expected:
-            scores[" ".join(label)] = f1(len(expected & given), len(expected), len(given))
+            name = f"{TASKS[label[0]].label_kind} {label[1]}"
+            scores[name] = f1(len(expected & given), len(expected), len(given))
     return scores
 
 
@@ -37,21 +38,15 @@ def advice(scores: Mapping[str, float]) -> str | None:
     )
 
 
-def _places(side: Side, label: Label) -> tuple[set[tuple[int, int]], set[int]]:
-    """The spans that have the label, and the offsets at which the side could have given it."""
-    kind, name = label
-    if kind in (ENTITY, PHRASE):
-        by_sentence = side.entities() if kind == ENTITY else side.brackets()
-        if kind == ENTITY:
-            for sentence, span in zip(side.sentences, side.sentence_spans, strict=True):
-                if sentence.entity_labels is not None and name not in sentence.entity_labels:
-                    by_sentence.pop(span, None)
-        spans = {item[:2] for items in by_sentence.values() for item in items if item[2] == name}
-        return spans, {at for span in by_sentence for at in range(*span)}
-    assert kind in (TAG, RELATION)
-    values = {
-        span: (word.upos, word.xpos) if kind == TAG else (word.deprel,)
-        for word, span, _ in side.words
-    }
-    annotated = {at for span, own in values.items() if any(own) for at in range(*span)}
-    return {span for span, own in values.items() if name in own}, annotated
+def _places(sentences: Sequence[Sentence], label: Label) -> tuple[set[tuple[int, int]], set[int]]:
+    """The spans that have the label, and the offsets at which the sentences could have given it."""
+    task, name = TASKS[label[0]], label[1]
+    spans, judged, offset = set(), set[int](), 0
+    for each in (annotated(sentence, [WORDS, task]) for sentence in sentences):
+        if not task.labels_apart or each.speaks_for(name):
+            for start, end, names in task.marks(each):
+                judged.update(range(offset + start, offset + end))
+                if name in names:
+                    spans.add((offset + start, offset + end))
+        offset += len(each.text)
+    return spans, judged

@@ -1,11 +1,9 @@
 """Edited prose has every mark, in full width. Chat, queries and titles often do not."""
 
-from bisect import bisect_left
-
 import numpy as np
 
 from keras_zhparse.models.config import TrainingConfig
-from keras_zhparse.training.annotation import Annotated, Forms
+from keras_zhparse.tasks.annotated import Annotated, Forms
 
 _FINAL_MARKS = "。!?"
 # Questions and exclamations are so few in a treebank that a low rate would vary almost none.
@@ -27,7 +25,7 @@ def vary_punctuation(forms: Forms, config: TrainingConfig, random: np.random.Gen
     places = sorted(at for at in dropped if all(_is_loose_word(each, at) for each in forms))
     if not 0 < len(places) < len(text):
         return forms
-    return tuple(_without(each, places) for each in forms)
+    return tuple(each.without(places) for each in forms)
 
 
 def _is_loose_word(sentence: Annotated, at: int) -> bool:
@@ -35,28 +33,3 @@ def _is_loose_word(sentence: Annotated, at: int) -> bool:
         return False
     index = sentence.ends.index(at + 1)
     return index + 1 not in sentence.heads and sentence.heads[index] != 0
-
-
-def _without(sentence: Annotated, places: list[int]) -> Annotated:
-    def moved(offset: int) -> int:
-        return offset - bisect_left(places, offset)
-
-    kept = [index for index, end in enumerate(sentence.ends) if end - 1 not in places]
-    numbers = {index + 1: number for number, index in enumerate(kept, 1)}
-    chains: dict[tuple[int, int], tuple[str, ...]] = {}
-    for start, stop, chain in sentence.phrases:  # outermost first
-        span = moved(start), moved(stop)
-        if span[0] < span[1]:
-            chains[span] = tuple(dict.fromkeys(chains.get(span, ()) + chain))
-    return sentence._replace(
-        text="".join(mark for at, mark in enumerate(sentence.text) if at not in places),
-        ends=[moved(sentence.ends[index]) for index in kept],
-        tags=[sentence.tags[index] for index in kept],
-        heads=[numbers.get(sentence.heads[index], sentence.heads[index]) for index in kept],
-        relations=[sentence.relations[index] for index in kept],
-        phrases=[(start, stop, chain) for (start, stop), chain in chains.items()],
-        entities=sentence.entities
-        and [
-            (moved(a), moved(b), label) for a, b, label in sentence.entities if moved(a) < moved(b)
-        ],
-    )

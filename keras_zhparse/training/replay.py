@@ -1,6 +1,5 @@
 """The model that a run continues, and packaged sentences as it labels them."""
 
-import dataclasses
 import logging
 from collections.abc import Collection, Iterable
 from importlib import resources
@@ -8,9 +7,9 @@ from importlib import resources
 import numpy as np
 
 from keras_zhparse.document import Sentence
-from keras_zhparse.models.labels import COMMON, TREEBANK
 from keras_zhparse.models.network import Network
 from keras_zhparse.parsing.local import Parser
+from keras_zhparse.tasks.labels import COMMON, TREEBANK
 from keras_zhparse.training.corpus import Corpus
 
 log = logging.getLogger(__name__)
@@ -43,16 +42,13 @@ class FirstModel:
 
 
 def replayed(first: FirstModel, count: int, names: Collection[str], seed: int) -> Corpus:
-    """Silver sentences, which the standards take by turns. They deny every label that the first
-    model lacks, so those that hold one of such a label's `names` are left out."""
+    """Silver sentences, which the standards take by turns. They will deny every label that the
+    first model lacks, so those that hold one of such a label's `names` are left out."""
     texts = packaged_texts(held_out=False)
     texts = [text for text in texts if not any(name in text for name in names)] or texts
     texts = [texts[at] for at in np.random.default_rng(seed).permutation(len(texts))[:count]]
     log.info("Replaying %d packaged sentences, as the first model labels them", len(texts))
     labelled: dict[str, list[Sentence]] = {TREEBANK: [], COMMON: []}
     for turn, standard in enumerate(first.standards):
-        labelled[standard] = [
-            dataclasses.replace(each, entities=each.entities or ())
-            for each in first.parse(texts[turn :: len(first.standards)], standard)
-        ]
+        labelled[standard] = first.parse(texts[turn :: len(first.standards)], standard)
     return Corpus(silver=labelled[TREEBANK], common=Corpus(silver=labelled[COMMON]))

@@ -12,21 +12,17 @@ import numpy as np
 import tensorflow as tf
 
 from keras_zhparse.errors import ZhparseError
-from keras_zhparse.models.config import Config
+from keras_zhparse.models.config import Ability, Config
 from keras_zhparse.models.network import Network
+from keras_zhparse.tasks.annotated import Annotated, Forms
+from keras_zhparse.tasks.labels import NO_LABELS
+from keras_zhparse.tasks.lesson import Lesson
 from keras_zhparse.text.folding import fold_strings
-from keras_zhparse.training.annotation import Annotated, Forms, WordStructures, annotate_forms
-from keras_zhparse.training.continuing import (
-    corrected_strings,
-    in_standards,
-    rehearsal,
-    whole_words,
-    with_added_tagger,
-)
+from keras_zhparse.training.annotation import WordStructures, annotate_forms
+from keras_zhparse.training.continuing import corrected_strings, rehearsal, whole_words
 from keras_zhparse.training.corpus import Corpus, prepare
 from keras_zhparse.training.embeddings import read_vectors
 from keras_zhparse.training.examples import Example, make_examples
-from keras_zhparse.training.frozen import FrozenOutputs, sentences_as_parsed
 from keras_zhparse.training.initialisation import continued_network, new_network
 from keras_zhparse.training.inventory import (
     collect_labels,
@@ -35,8 +31,8 @@ from keras_zhparse.training.inventory import (
     without_replaced,
 )
 from keras_zhparse.training.judging import Judge, texts_to_judge
-from keras_zhparse.training.lesson import Lesson
 from keras_zhparse.training.loop import Loop
+from keras_zhparse.training.names import in_standards, with_added_tagger
 from keras_zhparse.training.punctuation import vary_punctuation
 from keras_zhparse.training.rates import continued_rates, plain_rates
 from keras_zhparse.training.replay import FirstModel
@@ -89,7 +85,7 @@ def train(
     gold = annotate_forms(treebank.train, common.train, config, structures)
     silver = annotate_forms(treebank.silver, common.silver, config, structures)
     taught, lesson = gold + silver, None
-    known = parent.labels if parent else None
+    known = parent.labels if parent else NO_LABELS
     if first:
         if run.replace_labels:
             known = without_replaced(first.labels, _flat(taught))
@@ -101,7 +97,8 @@ def train(
     sentences = [
         vary_punctuation(each, config.training, random) for each in gold * repeats + silver
     ]
-    labels = collect_labels(_flat(gold + sentences), known, partial=bool(config.graph))
+    partial = config.can(Ability.PARTIAL)
+    labels = collect_labels(_flat(gold + sentences), known, partial)
     if not labels.standards:
         raise ZhparseError("no sentence gives its words. Add some that do, or use --init bundled.")
     sentences = [in_standards(each, labels.standards) for each in sentences]
@@ -111,7 +108,7 @@ def train(
             strings = whole_words(taught, config, lesson)
             network = continued_network(config, labels, strings, parent, word_lists)
             quick = set(strings).difference(parent.strings)
-            quick |= corrected_strings(taught, first, longest) if config.graph else set()
+            quick |= corrected_strings(taught, first, longest) if partial else set()
             rates = continued_rates(network, parent, quick, lesson, run.replace_labels)
         elif donor := run.encoder_of:
             network = Network(config, labels, donor.strings, word_lists=donor.word_lists)
@@ -124,11 +121,8 @@ def train(
             network = new_network(config, labels, strings, vectors, word_lists)
             rates = plain_rates(network, set(strings))
     examples = make_examples(sentences, network.labels, config)
-    if config.bert or config.adapters:
-        texts = sentences_as_parsed(texts_to_judge(corpus, continued=first is not None))
-        network.encoder.recall = FrozenOutputs(
-            network.encoder, [forms[0].characters for forms in examples] + texts
-        )
+    texts = texts_to_judge(corpus, continued=first is not None)
+    network.encoder.prepare_for([forms[0]["characters"] for forms in examples], texts)
     weights = zip(network.trainable_variables, rates.shares, strict=True)
     log.info(
         "Training %s (%.1f M weights) on %d sentences and %d model-labelled or made-up ones",
@@ -156,6 +150,6 @@ def _fingerprint(network: Network, examples: Sequence[tuple[Example, ...]], seed
     digest = hashlib.sha256(repr((dataclasses.asdict(network.settings), seed)).encode())
     digest.update(repr((network.labels, network.strings, network.word_lists)).encode())
     for forms in examples:
-        for array in (array for example in forms for array in example):
+        for array in (array for example in forms for array in example.values()):
             digest.update(array.tobytes())
     return digest.hexdigest()

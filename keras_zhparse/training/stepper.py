@@ -33,7 +33,9 @@ class Stepper:
             self._optimizer = Optimizer(network.settings.training, self._variables, shares)
         averages = network.settings.training.average_epochs > 0
         self._averages = [tf.Variable(v.numpy()) for v in self._variables if averages]
-        specs = Example(*(tf.TensorSpec([None, None, *a.shape[1:]], a.dtype) for a in sample))
+        specs = {
+            name: tf.TensorSpec([None, None, *a.shape[1:]], a.dtype) for name, a in sample.items()
+        }
         scalar = tf.TensorSpec([])
         self._run = tf.function(
             lambda *arguments: strategy.experimental_local_results(
@@ -60,14 +62,14 @@ class Stepper:
         self, padded: Example, rate: tf.Tensor, number: tf.Tensor, scale: tf.Tensor
     ) -> dict[str, tf.Tensor]:
         context = tf.distribute.get_replica_context()
-        replicas, size = context.num_replicas_in_sync, tf.shape(padded.characters)[0]
+        replicas, size = context.num_replicas_in_sync, tf.shape(padded["characters"])[0]
         counted = tf.ones([size])
         if replicas > 1:
             # A replica with no row of its own repeats the last, and that counts for nothing.
             rows = tf.range((size + replicas - 1) // replicas) * replicas
             rows += tf.cast(context.replica_id_in_sync_group, tf.int32)
             counted = tf.cast(rows < size, tf.float32)
-            padded = Example(*(tf.gather(field, tf.minimum(rows, size - 1)) for field in padded))
+            padded = {name: tf.gather(a, tf.minimum(rows, size - 1)) for name, a in padded.items()}
         batch, gold = unpack(padded)
         with tf.GradientTape() as tape:
             by_sentence = self._network.sentence_losses(batch, gold)

@@ -11,7 +11,8 @@ from keras_zhparse.document import Sentence, Word
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.evaluation.alignment import Side
 from keras_zhparse.evaluation.standards import followed_standard
-from keras_zhparse.models.labels import COMMON, ROOT_RELATION, TREEBANK
+from keras_zhparse.models.config import Ability
+from keras_zhparse.tasks.labels import COMMON, ROOT_RELATION, TREEBANK
 from keras_zhparse.text.limits import SENTENCE_LIMIT
 from keras_zhparse.training.corpus import PARTS, Corpus, spread
 from keras_zhparse.training.replay import FirstModel
@@ -62,7 +63,7 @@ def in_known_schemes(corpus: Corpus, first: FirstModel) -> Corpus:
         for source, own in _files(sentences):
             for kind, examples, strip in _foreign_schemes(own, first):
                 cause = f"the {kind} of {source} ({examples}, …) are not the first model's"
-                if not first.network.settings.graph:
+                if not first.network.settings.can(Ability.PARTIAL):
                     raise ZhparseError(f"{cause}; --replace-labels puts them in place of its own")
                 if (source, kind) not in told:
                     told.add((source, kind))

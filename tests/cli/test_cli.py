@@ -6,7 +6,7 @@ import pytest
 
 from keras_zhparse import ZhparseWarning
 from keras_zhparse.cli import build_parser, main, options
-from keras_zhparse.models.request import checked_request
+from keras_zhparse.models.request import Options
 from keras_zhparse.parsing.paragraphs import drop_spaces
 from tests import tiny
 
@@ -110,7 +110,7 @@ def test_only_what_a_format_shows_is_predicted(flags, joint, kmcnn, networks, pa
     monkeypatch.setattr(options, "load", lambda tasks=None: asked.append(tasks) or parsers("joint"))
     main(["parse", "--text=", *flags])
     for name, expected in (("joint", joint), ("kmcnn", kmcnn)):
-        request = checked_request(networks(name).settings, networks(name).labels, *asked)
+        request = Options.of(*asked).checked(networks(name).settings, networks(name).labels)
         assert request.tasks == tuple(expected.split())
 
 

@@ -8,10 +8,10 @@ import pytest
 
 from keras_zhparse.cli import main
 from keras_zhparse.export.saved_model import export
-from keras_zhparse.models.labels import STANDARDS
 from keras_zhparse.models.network import Network
 from keras_zhparse.models.storage import save_network
 from keras_zhparse.parsing.local import Parser
+from keras_zhparse.tasks.labels import STANDARDS
 from tests import tiny
 from tests.export.support import GPU_BATCH, IN_KNOWN_WORDS, OPTIONS, only_signatures
 
@@ -60,7 +60,7 @@ def full_dict(tmp_path_factory):
 @pytest.fixture(scope="session")
 def full_parsers(full_network, full_dict):
     """By their tasks, with every other option set."""
-    return cache(lambda tasks=None: Parser(full_network, full_dict, tasks, **OPTIONS))
+    return cache(lambda tasks=None: Parser(full_network, full_dict, tasks=tasks, **OPTIONS))
 
 
 @pytest.fixture(scope="session")

@@ -9,8 +9,8 @@ from keras_zhparse.models.config import EmbeddingConfig, GraphConfig
 from keras_zhparse.models.embedding import StringEmbedding
 from keras_zhparse.models.joint.entities import LEAST_SPAN_LOGIT, EntityTagger
 from keras_zhparse.models.joint.graph import GraphHead, _word_chances
-from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.tensors import IMPOSSIBLE, word_ends
+from keras_zhparse.tasks.labels import Labels
 
 
 def test_a_words_chance_is_that_of_all_segmentations_that_hold_it():

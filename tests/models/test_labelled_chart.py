@@ -11,8 +11,9 @@ from keras_zhparse.decoding.word_cky import ABOVE_WORDS, INSIDE_WORD, WORD
 from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Phrases, Words
 from keras_zhparse.models.kmcnn.heads import CharacterTreeHead, WordTreeHead
 from keras_zhparse.models.kmcnn.scorer import KmcnnScorer
-from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.presets import PRESETS
+from keras_zhparse.models.request import Request
+from keras_zhparse.tasks.labels import Labels
 from keras_zhparse.text.constraints import CUT, FREE, JOIN
 from tests import reference
 
@@ -43,7 +44,7 @@ def batch(gaps=FREE):
 def gold(words):
     ends, tags = tf.unstack(padded([[[j, t] for (_, j), t in w.items()] for w in words]), axis=2)
     phrases = padded([[[*span, c] for span, c in chains.items()] for _, chains in SENTENCES])
-    return Gold(Words(ends, tags, ends, ends), Phrases(*tf.unstack(phrases, axis=2)), *[None] * 3)
+    return Gold(words=Words(ends, tags, ends, ends), phrases=Phrases(*tf.unstack(phrases, axis=2)))
 
 
 def make_head(over_words, **settings):
@@ -154,7 +155,7 @@ def found_phrases(analysis, row):
 )
 def test_decoding_finds_the_best_labelled_tree_that_the_gaps_allow(gaps):
     head = make_head(False, chart_labels=True)
-    found = head.decode(FEATURES, batch(gaps), None)
+    found = head.decode(FEATURES, batch(gaps), None, Request(("con",)))
     for row, (length, scores) in enumerate(zip(LENGTHS, span_scores(head), strict=True)):
         allowed = []
         for tree in trees(length, False):
@@ -169,7 +170,9 @@ def test_decoding_finds_the_best_labelled_tree_that_the_gaps_allow(gaps):
 
 def test_decoding_over_words_finds_the_best_labelled_tree():
     head = make_head(True, chart_labels=True)
-    found = head.decode(FEATURES, batch(), Analysis(gold(one_character_words()).words))
+    found = head.decode(
+        FEATURES, batch(), Analysis(gold(one_character_words()).words), Request(("con",))
+    )
     for row, (length, scores) in enumerate(zip(LENGTHS, span_scores(head), strict=True)):
         _, best = max((best_labelling(t, scores) for t in trees(length, True)), key=lambda e: e[0])
         assert found_phrases(found, row) == {span: c for span, (*_, c) in best.items() if c}

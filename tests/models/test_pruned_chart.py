@@ -10,6 +10,7 @@ from keras_zhparse.models.config import KmcnnConfig, override
 from keras_zhparse.models.kmcnn.pieces import pieces_of, single_steps
 from keras_zhparse.models.kmcnn.span_network import SpanNetwork
 from keras_zhparse.models.presets import PRESETS
+from keras_zhparse.models.request import Request
 from keras_zhparse.text.constraints import CUT, FREE, JOIN
 from tests import reference
 from tests.models import test_labelled_chart as whole
@@ -59,7 +60,7 @@ def test_a_chart_of_pieces_is_part_of_the_whole_chart():
 @pytest.mark.parametrize("gaps", [[FREE] * 5, [JOIN, FREE, CUT, JOIN, FREE]])
 def test_decoding_finds_the_best_tree_over_the_gaps_that_are_left(gaps):
     head = pruned_head()
-    found = head.decode(whole.FEATURES, whole.batch(gaps), None)
+    found = head.decode(whole.FEATURES, whole.batch(gaps), None, Request(("con",)))
     for row, (n, scores) in enumerate(zip(whole.LENGTHS, whole.span_scores(head), strict=True)):
         cuts = {at for at in range(1, n) if gaps[at - 1] == CUT}
         free = {at for at in range(1, n) if gaps[at - 1] == FREE and POSSIBLE[row, at - 1]}

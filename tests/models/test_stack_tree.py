@@ -72,7 +72,7 @@ def test_a_wide_beam_finds_the_likeliest_actions(monkeypatch):
     owners, steps, ends, heads = zip(*rows, strict=True)
     steps = tf.ragged.constant([np.int32(each) for each in steps]).to_tensor()
     words = Words(tf.ragged.constant(ends).to_tensor(), None, None, None)
-    gold = Gold(words, None, steps, None, None)
+    gold = Gold(words=words, steps=steps)
     losses = network.sentence_losses(batch_of(owners), gold, training=False)["actions"]
     likeliest = [np.argmin(np.where(np.array(owners) == text, losses, np.inf)) for text in texts]
     expected = [list(zip(ends[at], heads[at], strict=True)) for at in likeliest]

@@ -7,9 +7,10 @@ import pytest
 import tensorflow as tf
 
 from keras_zhparse.models.contracts import Batch
+from keras_zhparse.models.joint.taggers import without
 from keras_zhparse.models.joint.user_words import apply_dictionary
-from keras_zhparse.models.results import _without
 from keras_zhparse.text.constraints import CUT, FREE, JOIN
+from keras_zhparse.text.matching import entity_tags
 from tests.text.support import drawn, reader, trie_of
 
 SURE, UNSURE, APART = -20, -0.5, 5
@@ -67,15 +68,16 @@ def test_entries_name_entities_of_one_word_or_several(prefer):
     entries = ["甲乙 ORG", "丙 5 nr", "丁", "A. B 店\tORG"]
     trie = trie_of(entries, ["NOUN", "PROPN"], ["ORG", "PER"])
     texts = ["甲乙丙丁a.  b 店", "a.b 店甲 乙"]
-    gaps, tags, entities = apply(texts, trie, np.full((2, 8), UNSURE), prefer=prefer)
+    gaps, tags, chosen = apply(texts, trie, np.full((2, 8), UNSURE), prefer=prefer)
     assert drawn("甲乙丙丁a.b店", gaps[0]) == "甲乙|丙|丁|a^.|b|店"
     assert tags[0].tolist() == [2, 0, 2, 0, 0, 0, 0, 0]
+    entities = entity_tags(chosen.ravel(), trie).numpy().reshape(chosen.shape)
     assert entities.tolist() == [[1, 2, 3, 0, 1, 2, 2, 2], [0] * 8]
 
 
 def test_an_address_is_taken_out_of_an_entity_and_what_follows_begins_anew():
-    tags, addresses = tf.constant([1, 2, 2, 2, 3, 3, 0]), tf.constant([0, 1, 0, 0, 1, 0, 1]) > 0
-    assert _without(tags, addresses).numpy().tolist() == [1, 0, 1, 2, 0, 3, 0]
+    tags, addresses = tf.constant([[1, 2, 2, 2, 3, 3, 0]]), tf.constant([[0, 1, 0, 0, 1, 0, 1]])
+    assert without(tags, addresses > 0).numpy().tolist() == [[1, 0, 1, 2, 0, 3, 0]]
 
 
 def test_preferred_entries_agree_with_a_plain_search():

@@ -13,9 +13,10 @@ import tensorflow as tf
 from keras_zhparse import ZhparseError, load
 from keras_zhparse.parsing import cache, freezing
 from keras_zhparse.parsing.graphs import LiveGraph, Traits
+from keras_zhparse.tasks.labels import Labels
 from tests import tiny
 
-TRAITS = Traits(("words",), "common", ("common",), ("N",), ())
+TRAITS = Traits(("words",), "common", Labels((("N", None),), (), ((), ("NP", "QP"))))
 FROZEN = cache.Frozen(b"graph", [np.arange(1000.0)], ["in"], {"starts": "out"}, TRAITS)
 KEY = "a" * 64
 

@@ -1,4 +1,5 @@
 from functools import cache
+from types import SimpleNamespace
 
 import tensorflow as tf
 
@@ -19,7 +20,7 @@ def reader(prefer=False):
 
 
 def trie_of(entries, tag_names=(), entities=()):
-    return UserDictionary(entries, tag_names, entities=entities).trie
+    return UserDictionary(entries, SimpleNamespace(tag_names=tag_names, entities=entities)).trie
 
 
 def sentences(text, trie=EMPTY, prefer=False):

@@ -9,16 +9,17 @@ import tensorflow as tf
 
 from keras_zhparse import ZhparseError
 from keras_zhparse.models.config import GraphConfig
-from keras_zhparse.models.joint.added import overlaid, own_tags
 from keras_zhparse.models.joint.entities import EntityTagger
-from keras_zhparse.models.labels import Labels
+from keras_zhparse.models.joint.taggers import overlaid, own_tags
 from keras_zhparse.models.presets import PRESETS
+from keras_zhparse.tasks import DEPENDENCIES, WORDS
+from keras_zhparse.tasks.labels import Labels
+from keras_zhparse.tasks.lesson import Lesson
 from keras_zhparse.training.annotation import annotate, annotate_forms
 from keras_zhparse.training.corpus import Corpus, prepare
 from keras_zhparse.training.drift import drift
 from keras_zhparse.training.examples import make_examples
 from keras_zhparse.training.inventory import collect_labels, collect_strings, without_replaced
-from keras_zhparse.training.lesson import Lesson
 from keras_zhparse.training.names import with_other_names
 from keras_zhparse.training.new_labels import advice, label_scores
 from keras_zhparse.training.replay import packaged_texts
@@ -91,7 +92,7 @@ def test_labels_are_only_added_to_unless_they_are_replaced(read, first):
     labels = collect_labels(taught, KNOWN, partial=True)
     assert labels.tags == (*KNOWN.tags, ("NOUN", "PLACE"))
     assert labels.relations == (*KNOWN.relations, "obl:goal")
-    assert Lesson.of(taught, KNOWN).new_labels == (("relation", "obl:goal"), ("tag", "PLACE"))
+    assert Lesson.of(taught, KNOWN).new_labels == (("dep", "obl:goal"), ("tags", "PLACE"))
     replaced = collect_labels(taught, without_replaced(KNOWN, taught), partial=True)
     assert (replaced.relations, replaced.entities) == (("obl:goal",), KNOWN.entities)
 
@@ -100,8 +101,8 @@ def test_a_file_speaks_only_for_its_labels_and_not_where_it_is_unsure(read):
     sentences = read("去 O\n北 B-LOC\n京 I-LOC\n吧 _\n") + read("去 O\n吧 O\n")
     corpus, _ = prepare(Corpus(sentences), JOINT, continued=True)
     marked, empty = make_examples(annotate_forms(corpus.train, (), JOINT, {}), KNOWN, JOINT)
-    assert marked[0].entities.tolist() == [0, 1, 2, -1]
-    assert marked[0].silent.tolist() == empty[0].silent.tolist() == [False, True]
+    assert marked[0]["entities"].tolist() == [0, 1, 2, -1]
+    assert marked[0]["silent"].tolist() == empty[0]["silent"].tolist() == [False, True]
 
 
 def test_an_unmarked_word_may_be_an_entity_of_a_silent_label():
@@ -129,7 +130,7 @@ def test_copies_keep_the_wording_around_other_names(read):
         for n in ("甲乙", "A1")
     ]
     taught = annotate(read("\n".join(lines)), JOINT, {})
-    copies = with_other_names(taught, ["X"], [], np.random.default_rng(0))
+    copies = with_other_names(taught, Lesson.of(taught, KNOWN), [], np.random.default_rng(0))
     assert len({each.text for each in copies}) > 4
     for each in copies:
         [(start, end, label)] = each.entities
@@ -147,18 +148,18 @@ def test_the_order_of_strings_tells_nothing_of_the_text(read):
 def test_drift_counts_only_against_what_was_not_taught(read):
     before = read(GOOD) * 20
     after = before[:10] + read(GOOD.replace("2\tobj", "1\tobj")) * 10
-    words = Lesson(frozenset({"words"}), frozenset(), (), 1)
+    words = Lesson(frozenset({WORDS}), frozenset(), (), 1)
     moved = drift(before, after, words)
     assert moved.changes == pytest.approx({"words": 0, "tags": 0, "arcs": 100 / 6})
     assert moved.too_far == ["arcs"]
-    assert not drift(before, after, dataclasses.replace(words, kinds={"arcs"})).too_far
+    assert not drift(before, after, dataclasses.replace(words, tasks={DEPENDENCIES})).too_far
     assert not set(packaged_texts(held_out=True)) & set(packaged_texts(held_out=False))
 
 
 def test_a_label_that_was_not_learnt_is_named(read):
     gold = read(tree("我 _ ME _ _", "去 _ _ _ _", "图书馆 _ _ 2 obj:goal"))
     found = read(GOOD.replace("PRP", "ME").replace("VV", "ME"))
-    scores = label_scores(gold, found, [("tag", "ME"), ("relation", "obj:goal")])
+    scores = label_scores(gold, found, [("tags", "ME"), ("dep", "obj:goal")])
     assert scores == {"tag ME": 100, "relation obj:goal": 0}
     assert "obj:goal" in advice(scores)
     assert "ME" not in advice(scores)

@@ -8,9 +8,10 @@ import tensorflow as tf
 
 from keras_zhparse import ZhparseError
 from keras_zhparse.models.config import TrainingConfig, override
-from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.presets import PRESETS
-from keras_zhparse.training.annotation import Annotated, annotate, annotate_forms
+from keras_zhparse.tasks.annotated import Annotated
+from keras_zhparse.tasks.labels import Labels
+from keras_zhparse.training.annotation import annotate, annotate_forms
 from keras_zhparse.training.batching import pad, unpack
 from keras_zhparse.training.corpus import Corpus, prepare
 from keras_zhparse.training.examples import make_examples
@@ -79,7 +80,7 @@ def test_a_tree_teaches_both_standards_and_takes_its_entities_from_another_file(
     assert [each.words() for each in forms] == [["图书", "馆", "很", "大"], ["图书馆", "很", "大"]]
     assert [each.entities for each in forms] == [[(0, 3, "LOC")]] * 2
     (examples,) = make_examples([forms], collect_labels(forms), config)
-    assert examples[0].cuts.T.tolist() == [[0, 1, 1, 1, 1], [0, 0, 1, 1, 1]]
+    assert examples[0]["cuts"].T.tolist() == [[0, 1, 1, 1, 1], [0, 0, 1, 1, 1]]
 
 
 @pytest.mark.parametrize("preset", ["kmcnn", "stack-tree-lstm"])
@@ -103,8 +104,9 @@ def test_dropped_marks_leave_a_whole_tree():
 
 
 def test_phrases_over_words_are_those_of_the_character_tree():
+    structures = {"unused": [(0, 2)]}  # with any, the tree is taken down to its characters
     over_words, over_characters = (
-        [each.phrases for each in annotate(tiny.sentences(), PRESETS[name], {})]
+        [each.phrases for each in annotate(tiny.sentences(), PRESETS[name], structures)]
         for name in ("joint", "kmcnn")
     )
     assert over_words == over_characters

@@ -13,9 +13,9 @@ from safetensors.numpy import load_file
 
 from keras_zhparse.files import replacing
 from keras_zhparse.models.config import Config
-from keras_zhparse.models.labels import STANDARDS, Labels
 from keras_zhparse.models.network import Network
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS
+from keras_zhparse.tasks.labels import STANDARDS, Labels
 from recipe.rows import ENTITY_LABELS
 
 _ARRAYS = "model.weights.h5"

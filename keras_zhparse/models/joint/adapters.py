@@ -29,7 +29,7 @@ class AdaptedBertEncoder(BertEncoder):
     """BERT's weights are constants, which Keras does not save."""
 
     def __init__(self, config: AdapterConfig, longest: int, lists: int) -> None:
-        super().__init__()
+        super().__init__(config.width)
         files = read_bert(config.source, config.frozen_layers + config.adapted_layers)
         self.digest = files.digest
         with tf.init_scope():

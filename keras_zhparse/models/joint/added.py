@@ -24,6 +24,7 @@ class AddedTagger(keras.layers.Layer):
     ) -> None:
         """`width` is the encoder's, `size` the embeddings', and `word_width` the word vectors'."""
         super().__init__()
+        self.count = labels
         self.table = self.add_weight((_ROWS, _CHARACTER_SIZE), "zeros")  # by code point, hashed
         self.character_input = Affine(width + size + _CHARACTER_SIZE, _UNITS)
         self.window = Affine(3 * _UNITS, _UNITS)
@@ -56,18 +57,3 @@ class AddedTagger(keras.layers.Layer):
         counts = tf.reduce_sum(tf.cast(ends > 0, tf.int32), 1)
         vectors = self.lstm(local, counts) if training else self.lstm.infer(local, counts)
         return self.dropout(vectors, training=training), local
-
-
-def own_tags(tags: tf.Tensor, first: int, count: int) -> tf.Tensor:
-    """The tags as one tagger sees them, whose labels are `count` from `first`. An earlier label is
-    no entity to it. A later one is unknown, since that tagger's entities replace its own."""
-    own = tf.where(tags > 0, tf.maximum(tags - 2 * first, 0), tags)
-    return tf.where(own > 2 * count, -1, own)
-
-
-def overlaid(earlier: tf.Tensor, later: tf.Tensor, first: int) -> tf.Tensor:
-    """A later tagger's entities, and those of the earlier tags that they do not touch."""
-    continues = (earlier > 0) & tf.equal(earlier % 2, 0)
-    groups = tf.cumsum(tf.cast(~continues, tf.int32), 1)
-    touched = tf.reduce_any(tf.equal(groups[:, :, None], groups[:, None]) & (later > 0)[:, None], 2)
-    return tf.where(later > 0, later + 2 * first, tf.where(touched, 0, earlier))

@@ -1,20 +1,21 @@
 from collections.abc import Sequence
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import ConvolutionConfig, EmbeddingConfig
-from keras_zhparse.models.contracts import Batch, Features
+from keras_zhparse.models.contracts import Batch, Encoder, Features
 from keras_zhparse.models.embedding import Substrings
 from keras_zhparse.models.joint.matches import WordListMatches, ending_here
 from keras_zhparse.models.tensors import time_dropout, windows
 
 
-class ConvolutionEncoder(keras.layers.Layer):
+class ConvolutionEncoder(Encoder):
     """Residual dilated convolutions over each character and the strings that start or end at it."""
+
+    is_quick = tells_unknown_strings = True
 
     def __init__(
         self,
@@ -23,8 +24,7 @@ class ConvolutionEncoder(keras.layers.Layer):
         strings: Sequence[str],
         lists: int,
     ) -> None:
-        super().__init__()
-        self.width = width = config.width
+        super().__init__(width := config.width)
         self.dilations = config.dilations
         self.cut_depth = config.cut_depth
         # Characters get a second, wider table: they are few, and carry most of the signal.
@@ -59,6 +59,11 @@ class ConvolutionEncoder(keras.layers.Layer):
             vectors += run(self.dropout(vectors, training=training), batch.lengths)
         vectors = self.dropout(vectors, training=training)
         return Features(vectors, substrings, vectors if shallow is None else shallow)
+
+    def grow(self, old: "ConvolutionEncoder") -> None:
+        table = self.character_table.numpy()
+        table[old.character_table.shape[0] :] = table[0]  # as the unknown character
+        self.character_table.assign(table)
 
     def _strings(self, substrings: Substrings) -> tf.Tensor:
         """The character, the pairs on either side, and the longer strings on either side."""

@@ -18,6 +18,7 @@ class EntityTagger(keras.layers.Layer):
 
     def __init__(self, width: int, labels: int, config: GraphConfig) -> None:
         super().__init__()
+        self.count = labels
         self.hidden = Affine(width, _UNITS)
         self.loss_weight = config.entity_weight
         self.place_output = Affine(_UNITS, 3)

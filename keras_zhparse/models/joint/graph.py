@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
+import keras
 import tensorflow as tf
 import tensorflow_text
 
 from keras_zhparse.decoding.eisner import eisner
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.bilstm import BiLSTM
-from keras_zhparse.models.config import GraphConfig
+from keras_zhparse.models.config import GraphConfig, TrainingConfig
 from keras_zhparse.models.contracts import UNLABELLED, Analysis, Batch, Features, Gold, Head, Words
-from keras_zhparse.models.joint.added import AddedTagger, overlaid, own_tags
+from keras_zhparse.models.joint.added import AddedTagger
 from keras_zhparse.models.joint.entities import EntityTagger
+from keras_zhparse.models.joint.taggers import Tagger, Taggers, tagger_rates
 from keras_zhparse.models.joint.user_words import apply_dictionary
-from keras_zhparse.models.labels import Labels
-from keras_zhparse.models.request import DEPENDENCIES, ENTITIES, WORDS, Request
+from keras_zhparse.models.request import Request
 from keras_zhparse.models.tensors import (
     IMPOSSIBLE,
     best,
@@ -25,17 +26,24 @@ from keras_zhparse.models.tensors import (
     time_dropout,
     word_ends,
 )
+from keras_zhparse.tasks import DEPENDENCIES, ENTITIES, TAGS, WORDS
+from keras_zhparse.tasks.labels import Labels
+from keras_zhparse.tasks.lesson import Lesson
 from keras_zhparse.text.constraints import CUT, FREE
-from keras_zhparse.text.matching import has_entries
 
 # A wrong cut spoils two words, and with them their tags and arcs.
 _CUT_WEIGHT = 2.0
 _GAP_UNITS = 64
 # Distances in words, from a dependent to its head, that share a score.
 _DISTANCE_BOUNDS = (-16, -10, -6, -4, -3, -2, -1, 0, 2, 3, 4, 5, 7, 11, 17)
+# Multiples of a continued run's learning rate.
+_TAUGHT_BOUNDARIES, _BELOW_NEW_OUTPUTS = 8.0, 8.0
 
 
 class GraphHead(Head):
+    is_quick = tells_unknown_strings = True
+    light_losses = ("words", "entities")
+
     def __init__(self, config: GraphConfig, labels: Labels, width: int, word_size: int) -> None:
         super().__init__()
         self.labels, self.projective = labels, config.projective
@@ -61,9 +69,8 @@ class GraphHead(Head):
         self.relation_output = Affine(config.label_size, max(len(labels.relations), 1))
         self.entities = None
         counts, tagger_width = config.added_entities, word_width + config.units
-        self._own_labels = len(labels.entities) - sum(counts)
-        if self._own_labels:
-            self.entities = EntityTagger(tagger_width, self._own_labels, config)
+        if own_labels := len(labels.entities) - sum(counts):
+            self.entities = EntityTagger(tagger_width, own_labels, config)
         taggers = [AddedTagger(width, word_size, tagger_width, count, config) for count in counts]
         self.added = taggers or None
         self.dropout = time_dropout(config.dropout)
@@ -87,7 +94,7 @@ class GraphHead(Head):
             column = tf.where(gold.words.mask, column, UNLABELLED)
             return tf.pad(column, [[0, 0], [0, size]], constant_values=UNLABELLED)[:, :size]
 
-        words = Words(ends, *map(widened, gold.words[1:]))
+        words = Words(ends, *map(widened, (gold.tags, gold.heads, gold.relations)))
         vectors, local = self.word_vectors(features, ends, training)
         columns = tf.where(tf.equal(words.heads, 0), tf.range(size)[None], words.heads - 1)
         arc_logits = self.arc_logits(vectors, words.mask, training)
@@ -98,76 +105,67 @@ class GraphHead(Head):
             "arcs": cross_entropy(arc_logits, columns, words.mask),
             "relations": cross_entropy(relation_logits, words.relations, words.mask),
         }
-        tags = pick(gold.entities, words.starts)
-        taggers = self._taggers(features, batch, ends, vectors, local, training)
-        for tagger, first, in_context, alone in taggers:
-            count = tagger.label_output.bias.shape[0]
-            silent = None if gold.silent is None else gold.silent[:, first : first + count]
-            loss = tagger.loss(in_context, alone, own_tags(tags, first, count), words.mask, silent)
-            losses["entities"] = losses.get("entities", 0.0) + loss
+        if self.labels.entities:
+            taggers = Taggers(self._taggers(), features, batch, ends, (vectors, local), training)
+            losses["entities"] = taggers.loss(gold)
         return losses, Analysis(words, word_vectors=vectors)
 
-    def _taggers(
-        self,
-        features: Features,
-        batch: Batch,
-        ends: tf.Tensor,
-        vectors: tf.Tensor,
-        local: tf.Tensor,
-        training: bool,
-    ) -> Iterator[tuple[EntityTagger, int, tf.Tensor, tf.Tensor]]:
-        """Each entity tagger, the number of its first label, and the vectors that it reads."""
-        if self.entities:
-            yield self.entities, 0, vectors, local
-        first = self._own_labels
-        for added in self.added or ():
-            words = tf.concat([vectors, local], -1)
-            yield added.tagger, first, *added.word_vectors(features, batch, ends, words, training)
-            first += added.tagger.label_output.bias.shape[0]
-
-    def answer(self, features: Features, batch: Batch, request: Request) -> Analysis:
-        by_standard = self.cut_logits(features)
+    def decode(
+        self, features: Features, batch: Batch, found: Analysis | None, request: Request
+    ) -> Analysis:
+        by_standard, chosen = self.cut_logits(features), None
         cut_logits = _of_standard(by_standard, batch)
         if batch.matches is not None:
-            gaps, tag_names, named = apply_dictionary(
+            gaps, tag_names, chosen = apply_dictionary(
                 batch, features.substrings, cut_logits, by_standard[:, :, 1]
             )
             batch = batch._replace(gaps=gaps, tag_names=tag_names)
         free = tf.equal(batch.gaps, FREE)
         is_last = batch.mask & ((free & (cut_logits > 0)) | tf.equal(batch.gaps, CUT))
         ends = word_ends(is_last)
-        tags = heads = relations = tf.fill(tf.shape(ends), UNLABELLED)
-        vectors = entities = None
-        chances = [_word_chances(cut_logits, free, is_last, ends)] * 3 if request.confidence else []
-        if set(request.tasks) != {WORDS}:
-            vectors, local = self.word_vectors(features, ends, training=False)
-        if request.tags:
+        words, arrays = Words.bare(ends), {}
+        if request.confidence:
+            arrays["word_confidences"] = _word_chances(cut_logits, free, is_last, ends)
+        if set(request.tasks) == {WORDS.name}:
+            return Analysis(words, arrays=arrays)
+        vectors, local = self.word_vectors(features, ends, training=False)
+        if request.needs(TAGS):
             logits = self.tag_logits(vectors, local)
-            logits += tag_penalties(pick(batch.tag_names, starts_of(ends)), self.labels)
-            tags = best(logits)
-            if chances:
-                chances[1] = tf.reduce_max(tf.nn.softmax(logits), -1)
-        if DEPENDENCIES in request.tasks:
-            counts = tf.reduce_sum(tf.cast(ends > 0, tf.int32), 1)
-            arcs = tf.nn.log_softmax(self.arc_logits(vectors, ends > 0, training=False))
-            if self.projective:
-                columns = eisner(arcs, counts)
-            else:
-                columns = tf.maximum(tensorflow_text.max_spanning_tree(counts, arcs)[1], 0)
-            columns = tf.reshape(columns, tf.shape(ends))
-            heads = tf.where(tf.equal(columns, tf.range(tf.shape(ends)[1])), 0, columns + 1)
-            relations = best(self.relation_logits(vectors, columns))
-            if chances:
-                chances[2] = tf.exp(tf.gather(arcs, columns, batch_dims=2))
-        if ENTITIES in request.tasks:
-            taggers = self._taggers(features, batch, ends, vectors, local, False)
-            for tagger, first, in_context, alone in taggers:
-                own = tagger.decode(in_context, alone, ends > 0)
-                entities = own if entities is None else overlaid(entities, own, first)
-            if batch.matches is not None:
-                entities = _with_named(entities, named, ends, batch)
-        confidences = tf.stack(chances, -1) if chances else None
-        return Analysis(Words(ends, tags, heads, relations), None, vectors, entities, confidences)
+            logits += tag_penalties(pick(batch.tag_names, words.starts), self.labels)
+            words = words._replace(tags=best(logits))
+            if request.confidence:
+                arrays["tag_confidences"] = tf.reduce_max(tf.nn.softmax(logits), -1)
+        if request.needs(DEPENDENCIES):
+            arcs = tf.nn.log_softmax(self.arc_logits(vectors, words.mask, training=False))
+            columns = tf.reshape(self._best_tree(arcs, words.counts), tf.shape(ends))
+            is_root = tf.equal(columns, tf.range(tf.shape(ends)[1]))
+            relations = tf.where(is_root, UNLABELLED, best(self.relation_logits(vectors, columns)))
+            words = words._replace(heads=tf.where(is_root, 0, columns + 1), relations=relations)
+            if request.confidence:
+                arrays["head_confidences"] = tf.exp(tf.gather(arcs, columns, batch_dims=2))
+        if request.needs(ENTITIES):
+            taggers = Taggers(self._taggers(), features, batch, ends, (vectors, local), False)
+            arrays |= taggers.decode(chosen)
+        return Analysis(words, word_vectors=vectors, arrays=arrays)
+
+    def quick_layers(
+        self, lesson: Lesson, training: TrainingConfig, light: bool
+    ) -> Iterator[tuple[keras.layers.Layer, float]]:
+        if light:
+            for layer in filter(None, (self.gap_sides, self.cut_output, self.common_output)):
+                yield layer, _TAUGHT_BOUNDARIES if WORDS in lesson.tasks else 1.0
+        for task, layer in ((TAGS, self.tag_hidden), (DEPENDENCIES, self.relation_hidden)):
+            if lesson.new_to(task):  # it has to keep apart what was one label before
+                yield layer, _BELOW_NEW_OUTPUTS
+        yield from tagger_rates(self._taggers(), self.labels.entities, lesson, training.tagger_rate)
+
+    def _taggers(self) -> list[Tagger]:
+        return list(filter(None, [self.entities, *(self.added or ())]))
+
+    def _best_tree(self, arcs: tf.Tensor, counts: tf.Tensor) -> tf.Tensor:
+        if self.projective:
+            return eisner(arcs, counts)
+        return tf.maximum(tensorflow_text.max_spanning_tree(counts, arcs)[1], 0)
 
     def cut_logits(self, features: Features) -> tf.Tensor:
         """[B, n, standard]. Common words are a correction to the treebank's, so that what either
@@ -232,16 +230,6 @@ class GraphHead(Head):
     def relation_logits(self, vectors: tf.Tensor, columns: tf.Tensor) -> tf.Tensor:
         pairs = tf.concat([vectors, pick(vectors, columns)], -1)
         return self.relation_output(tf.nn.relu(self.relation_hidden(pairs)))
-
-
-def _with_named(entities: tf.Tensor, named: tf.Tensor, ends: tf.Tensor, batch: Batch) -> tf.Tensor:
-    """The dictionary's entities, `named` [B, n], in the place of any that they touch."""
-    assert batch.matches is not None
-    return tf.cond(
-        has_entries(batch.matches.trie),
-        lambda: overlaid(entities, tf.where(ends > 0, pick(named, starts_of(ends)), 0), 0),
-        lambda: entities,
-    )
 
 
 def _of_standard(values: tf.Tensor, batch: Batch) -> tf.Tensor:

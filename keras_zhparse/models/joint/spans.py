@@ -6,8 +6,10 @@ from keras_zhparse.decoding.cky import cky, span_grid
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import SpanConfig
 from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, Phrases
-from keras_zhparse.models.labels import NO_PHRASE, Labels
+from keras_zhparse.models.request import Request
 from keras_zhparse.models.tensors import best, cross_entropy, pick
+from keras_zhparse.tasks import CONSTITUENTS
+from keras_zhparse.tasks.labels import NO_PHRASE, Labels
 
 _PRIOR_LOGIT = -2.0  # most spans are no phrase
 _LEAST_CHANCE = 0.35  # F1 gains from any phrase likelier than about half of F1
@@ -52,8 +54,12 @@ class SpanHead(Head):
         }
         return {name: self.loss_weight * loss for name, loss in losses.items()}, found
 
-    def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
+    def decode(
+        self, features: Features, batch: Batch, found: Analysis | None, request: Request
+    ) -> Analysis:
         assert found is not None
+        if not request.needs(CONSTITUENTS):
+            return found
         words = found.words
         firsts, lasts = self._edges(found)
         size = tf.shape(words.ends)[1]

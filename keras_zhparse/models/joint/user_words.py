@@ -10,6 +10,7 @@ from keras_zhparse.models.embedding import Substrings
 from keras_zhparse.models.tensors import IMPOSSIBLE
 from keras_zhparse.text import matching
 from keras_zhparse.text.constraints import CUT, FREE, JOIN
+from keras_zhparse.text.dictionary import ROOT
 from keras_zhparse.text.lexicon import UNKNOWN
 
 # The model is sure of a word when it gives each cut inside it less than this chance. Its own
@@ -22,7 +23,7 @@ class Applied(NamedTuple):
 
     gaps: tf.Tensor
     tag_names: tf.Tensor
-    entity_tags: tf.Tensor
+    chosen: tf.Tensor  # the entry that starts here, or ROOT
 
 
 def apply_dictionary(
@@ -44,10 +45,9 @@ def apply_dictionary(
         chosen = matching.choose(matches, _flat(may_cut), _flat(room))
         gaps, tag_names = matching.impose(chosen, trie, _flat(gaps))
         gaps = _with_deleted_words_cut(matches, gaps, _flat(cut_logits))
-        flat = (gaps, tag_names, matching.entity_tags(chosen, trie))
-        return Applied._make(tf.reshape(each, tf.shape(room)) for each in flat)
+        return Applied._make(tf.reshape(each, tf.shape(room)) for each in (gaps, tag_names, chosen))
 
-    unchanged = Applied(batch.gaps, batch.tag_names, tf.zeros_like(batch.gaps))
+    unchanged = Applied(batch.gaps, batch.tag_names, tf.fill(tf.shape(batch.gaps), ROOT))
     return tf.cond(matching.has_entries(trie), with_entries, lambda: unchanged)
 
 

@@ -9,7 +9,6 @@ from keras_zhparse.decoding.cky import FORBIDDEN, span_grid
 from keras_zhparse.decoding.word_cky import ABOVE_WORDS, INSIDE_WORD, LEVELS, WORD
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.contracts import (
-    UNLABELLED,
     Analysis,
     Batch,
     Features,
@@ -33,8 +32,10 @@ from keras_zhparse.models.kmcnn.node_labels import (
 )
 from keras_zhparse.models.kmcnn.pieces import BoundaryScorer, single_steps
 from keras_zhparse.models.kmcnn.scorer import KmcnnScorer, LabelScores
-from keras_zhparse.models.labels import NO_PHRASE, Labels
+from keras_zhparse.models.request import Request
 from keras_zhparse.models.tensors import best, best_tags, cross_entropy, pick, starts_of, word_ends
+from keras_zhparse.tasks import CONSTITUENTS
+from keras_zhparse.tasks.labels import NO_PHRASE, Labels
 from keras_zhparse.text.constraints import CUT, JOIN
 
 
@@ -46,6 +47,7 @@ class CharacterTreeHead(Head):
     ) -> None:
         super().__init__()
         self.labels, self.scorer, self.known = labels, scorer, known
+        self.tells_unknown_strings = known is not None
         width = scorer.units + (known.size if known else 0)
         self.level_output = Affine(width, len(LEVELS))
         self.tag_output = Affine(width, len(labels.tags))
@@ -87,7 +89,9 @@ class CharacterTreeHead(Head):
         )
         return {"hinge": hinge, "labels": label_loss} | losses, Analysis(words, phrases)
 
-    def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
+    def decode(
+        self, features: Features, batch: Batch, found: Analysis | None, request: Request
+    ) -> Analysis:
         tree, like_word = self._tree(features, batch)
         starts, ends, logits = tree.starts, tree.ends, self.score_labels(features, tree)
         # A word is the highest node that is like one.
@@ -101,9 +105,8 @@ class CharacterTreeHead(Head):
         nodes = pick(tf.argmax(last_of, 1, tf.int32), tf.maximum(ends_of_words - 1, 0))
         tag_names = pick(batch.tag_names, starts_of(ends_of_words))
         tags = best_tags(pick(logits.tags, nodes), tag_names, self.labels)
-        unknown = tf.fill(tf.shape(tags), UNLABELLED)
         chains = tf.where((ends > 0) & ~covered, best(logits.chains), NO_PHRASE)
-        return Analysis(Words(ends_of_words, tags, unknown, unknown), Phrases(starts, ends, chains))
+        return Analysis(Words.bare(ends_of_words, tags), Phrases(starts, ends, chains))
 
     def _tree(self, features: Features, batch: Batch) -> tuple[Nodes, tf.Tensor]:
         """The best tree's nodes, and which of them are like words."""
@@ -159,8 +162,12 @@ class WordTreeHead(Head):
         label_loss = cross_entropy(logits, gold_chains(nodes, phrases), nodes.ends > 0)
         return {"hinge": hinge, "labels": label_loss}, Analysis(words, gold.phrases)
 
-    def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
+    def decode(
+        self, features: Features, batch: Batch, found: Analysis | None, request: Request
+    ) -> Analysis:
         assert found is not None
+        if not request.needs(CONSTITUENTS):
+            return found
         words = found.words
         vectors = self.embed(features, words)
 

@@ -14,8 +14,8 @@ import tensorflow as tf
 from keras_zhparse.decoding.cky import FORBIDDEN
 from keras_zhparse.decoding.word_cky import ABOVE_WORDS, INSIDE_WORD, LEVELS, WORD
 from keras_zhparse.models.contracts import Nodes, Phrases, Words
-from keras_zhparse.models.labels import NO_PHRASE
 from keras_zhparse.models.tensors import same_spans
+from keras_zhparse.tasks.labels import NO_PHRASE
 
 
 class Parts(NamedTuple):

@@ -1,12 +1,13 @@
 """Words and tags from a window network and transition scores (Zheng et al. 2013)."""
 
+import numpy as np
 import tensorflow as tf
 
 from keras_zhparse.decoding.viterbi import BEGIN, END, INSIDE, SINGLE, log_partition, viterbi
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import TaggerConfig
-from keras_zhparse.models.contracts import UNLABELLED, Analysis, Batch, Features, Gold, Head, Words
-from keras_zhparse.models.labels import Labels
+from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, Words
+from keras_zhparse.models.request import Request
 from keras_zhparse.models.tensors import (
     IMPOSSIBLE,
     centred_windows,
@@ -16,9 +17,10 @@ from keras_zhparse.models.tensors import (
     time_dropout,
     word_ends,
 )
+from keras_zhparse.tasks.labels import Labels
 from keras_zhparse.text.constraints import CUT, JOIN
 
-POSITIONS = 4  # of a character in its word
+_POSITIONS = 4  # of a character in its word
 
 
 class TaggerHead(Head):
@@ -26,7 +28,8 @@ class TaggerHead(Head):
         super().__init__()
         self.labels, self.window = labels, config.window
         self.hidden = Affine(config.window * width, config.hidden)
-        self.emit = Affine(config.hidden, POSITIONS * len(labels.tags))
+        self.emit = Affine(config.hidden, _POSITIONS * len(labels.tags))
+        self.emit.groups = _POSITIONS
         self.transitions = self.add_weight((len(labels.tags),) * 2, "zeros")
         self.dropout = time_dropout(config.dropout)
         self.built = True
@@ -49,7 +52,9 @@ class TaggerHead(Head):
         loss = log_partition(emissions, transitions, batch.lengths) - score
         return {"tags": loss}, Analysis(words)
 
-    def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
+    def decode(
+        self, features: Features, batch: Batch, found: Analysis | None, request: Request
+    ) -> Analysis:
         cut, join = tf.equal(batch.gaps, CUT), tf.equal(batch.gaps, JOIN)
         forbidden = tf.stack([cut, cut, join, join], 2)[..., None]
         emissions = self.score_characters(features, batch, training=False)
@@ -57,12 +62,16 @@ class TaggerHead(Head):
         emissions = tf.where(forbidden, IMPOSSIBLE, emissions)
         is_last, tags = viterbi(emissions, self.transitions.value, batch.lengths)
         ends = word_ends(is_last)
-        unknown = tf.fill(tf.shape(ends), UNLABELLED)
-        return Analysis(Words(ends, pick(tags, starts_of(ends)), unknown, unknown))
+        return Analysis(Words.bare(ends, pick(tags, starts_of(ends))))
+
+    def grow(self, old: "TaggerHead") -> None:
+        more = len(self.labels.tags) - len(old.labels.tags)
+        if more > 0:
+            self.transitions.assign(np.pad(old.transitions.numpy(), (0, more), "mean"))
 
     def score_characters(self, features: Features, batch: Batch, training: bool) -> tf.Tensor:
         """The emissions [B, n, place in a word, tag], to which a path adds `transitions`."""
         vectors = self.dropout(features.vectors, training=training)
         hidden = tf.tanh(self.hidden(centred_windows(vectors, batch.lengths, self.window)))
-        shape = [tf.shape(vectors)[0], tf.shape(vectors)[1], POSITIONS, len(self.labels.tags)]
+        shape = [tf.shape(vectors)[0], tf.shape(vectors)[1], _POSITIONS, len(self.labels.tags)]
         return tf.reshape(self.emit(hidden), shape)

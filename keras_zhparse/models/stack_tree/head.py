@@ -5,10 +5,11 @@ import tensorflow as tf
 from keras_zhparse.decoding.transitions import REDUCE_LEFT, REDUCE_RIGHT, SHIFT, Step, legal_actions
 from keras_zhparse.models.config import TransitionConfig
 from keras_zhparse.models.contracts import Analysis, Batch, Features, Gold, Head, Words
-from keras_zhparse.models.labels import Labels
+from keras_zhparse.models.request import Request
 from keras_zhparse.models.stack_tree.scorer import TransitionScorer
 from keras_zhparse.models.stack_tree.search import best_words
 from keras_zhparse.models.tensors import IMPOSSIBLE, cross_entropy, pick
+from keras_zhparse.tasks.labels import Labels
 
 
 class TransitionHead(Head):
@@ -44,7 +45,9 @@ class TransitionHead(Head):
         }
         return losses, _analysis(features, gold.words)
 
-    def decode(self, features: Features, batch: Batch, found: Analysis | None) -> Analysis:
+    def decode(
+        self, features: Features, batch: Batch, found: Analysis | None, request: Request
+    ) -> Analysis:
         return _analysis(features, best_words(self.scorer, features, batch))
 
 

@@ -1,22 +1,21 @@
-import keras
 import tensorflow as tf
 
 from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import EmbeddingConfig, NgramConfig
-from keras_zhparse.models.contracts import Batch, Features
+from keras_zhparse.models.contracts import Batch, Encoder, Features
 from keras_zhparse.models.embedding import Substrings
 from keras_zhparse.models.stack_tree.dropout import make_dropout
 
 
-class NgramEncoder(keras.layers.Layer):
+class NgramEncoder(Encoder):
     """A BiLSTM over the n-grams of each order (Liu et al. 2018, equation 5)."""
 
     def __init__(self, config: NgramConfig, embedding: EmbeddingConfig) -> None:
-        super().__init__()
         orders = config.orders or embedding.longest
+        super().__init__(2 * config.units * orders)
+        self.marks_words = config.mark_words
         self.lstms = [BiLSTM(embedding.size, config.units) for _ in range(orders)]
         self.dropout = make_dropout(config)
-        self.width = 2 * config.units * orders
         self.built = True
 
     def encode(self, batch: Batch, substrings: Substrings, training: bool) -> Features:

@@ -9,11 +9,11 @@ from keras_zhparse.decoding.transitions import ACTION_COUNT, APPEND, FIRST_SLOT,
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import TransitionConfig
 from keras_zhparse.models.contracts import Batch, Features
-from keras_zhparse.models.labels import Labels
 from keras_zhparse.models.stack_tree.compositions import COMPOSITIONS
 from keras_zhparse.models.stack_tree.dropout import make_dropout
 from keras_zhparse.models.stack_tree.stack import Stack, StackLSTM, StackTreeLSTM
 from keras_zhparse.models.tensors import best, pick
+from keras_zhparse.tasks.labels import Labels
 
 _S1, _S0, _S1_LAST, _S0_LAST = (
     Step._fields.index(name) - FIRST_SLOT for name in ("s1", "s0", "s1_last", "s0_last")

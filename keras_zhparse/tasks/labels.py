@@ -1,12 +1,15 @@
 """What a model has learnt to give: tags, relations, phrases, entities and word standards."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 ROOT_RELATION = "root"
 NO_PHRASE = 0
 TREEBANK, COMMON = STANDARDS = ("treebank", "common")
+Label = TypeVar("Label")
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,15 @@ class Labels:
             tags=tuple((upos, xpos) for upos, xpos in saved["tags"]),
             relations=tuple(saved["relations"]),
             phrases=tuple(map(tuple, saved["phrases"])),
-            entities=tuple(saved.get("entities", ())),
-            standards=tuple(saved.get("standards", [TREEBANK])),
+            entities=tuple(saved["entities"]),
+            standards=tuple(saved["standards"]),
             arcs=saved.get("arcs", True),
         )
+
+
+NO_LABELS = Labels((), (), ((),), standards=(), arcs=False)
+
+
+def extended(known: tuple[Label, ...], seen: Iterable[Label]) -> tuple[Label, ...]:
+    """The known labels, and then the others, the commonest first."""
+    return tuple(dict.fromkeys([*known, *(label for label, _ in Counter(seen).most_common())]))

@@ -1,8 +1,7 @@
 """The output of an encoder's frozen layers, computed once for a whole run."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -15,13 +14,15 @@ _BATCHES_AT_ONCE = 2
 
 
 class FrozenOutputs:
-    """Stands in for `encoder.frozen`, on the sentences that it was made with."""
+    """Stands in for `layers`, on the sentences that it was made with."""
 
-    def __init__(self, encoder: Any, sentences: Iterable[np.ndarray]) -> None:
-        self._width = encoder.frozen_width
+    def __init__(
+        self, layers: Callable[[tf.Tensor], tf.Tensor], sentences: Iterable[np.ndarray]
+    ) -> None:
         self._outputs: dict[bytes, np.ndarray] = {}
         spec = tf.TensorSpec([None, None], tf.int32)
-        frozen = tf.function(encoder.frozen, autograph=False).get_concrete_function(spec)
+        frozen = tf.function(layers, autograph=False).get_concrete_function(spec)
+        self._width = frozen.output_shapes[-1]
 
         def remember(batch: list[np.ndarray]) -> None:
             padded = np.stack([np.pad(each, (0, len(batch[-1]) - len(each))) for each in batch])
