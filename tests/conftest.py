@@ -1,4 +1,5 @@
 from functools import cache
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,7 @@ start_tensorflow()
 import tensorflow as tf  # noqa: E402
 
 from keras_zhparse.models.storage import save_network  # noqa: E402
+from keras_zhparse.parsing import graphs, loading  # noqa: E402
 from keras_zhparse.parsing.local import Parser  # noqa: E402
 from tests import tiny  # noqa: E402
 
@@ -23,7 +25,8 @@ tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
 
 def pytest_collection_modifyitems(items):
     """The slowest files go first, so that no worker is left with one at the end."""
-    items.sort(key=lambda item: item.path.parent.name not in ("export", "training"))
+    order = {"tools": 0, "export": 1, "training": 1}
+    items.sort(key=lambda item: order.get(item.path.parent.name, 2))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,6 +34,19 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ZHPARSE_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def untraced(monkeypatch):
+    """Parsers run their function op by op. For a few sentences, that is quicker than tracing."""
+    traceable = graphs.graph_function
+
+    def graph_function(*arguments):
+        function, traits = traceable(*arguments)
+        return SimpleNamespace(get_concrete_function=lambda: function.python_function), traits
+
+    monkeypatch.setattr(graphs, "graph_function", graph_function)
+    monkeypatch.setattr(loading, "can_freeze", lambda: False)
 
 
 @pytest.fixture(scope="session")

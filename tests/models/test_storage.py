@@ -18,7 +18,7 @@ MODELS = tiny.DATA / "models"
 
 
 @pytest.mark.parametrize("folder", sorted(MODELS.glob("*/*")), ids=lambda p: "-".join(p.parts[-2:]))
-def test_a_model_of_every_released_format_parses_as_it_did(folder, monkeypatch):
+def test_a_model_of_every_released_format_parses_as_it_did(folder, monkeypatch, untraced):
     """These folders are never rewritten: a new format version adds its own."""
     monkeypatch.chdir(folder)  # a model with adapters names the BERT beside it
     expected = json.loads((folder / "expected.json").read_bytes())
