@@ -1,5 +1,6 @@
 import inspect
 import json
+from pathlib import Path
 
 import apache_beam
 import pytest
@@ -85,7 +86,7 @@ def test_the_options_reach_the_workers_parser_and_controls_stay_escaped(tmp_path
     flags = ["--model=accurate", "--bert=bert", "--words=common", "--confidence", "--tasks=ner"]
     flags += ["--dict-mode=prefer"]
     beam.main([*flags, *(f"--{flag}={tmp_path / name}" for flag, name in paths.items())])
-    options = {"bert": "bert", "words": "common", "confidence": True, "tasks": "ner"}
+    options = {"bert": Path("bert"), "words": "common", "confidence": True, "tasks": "ner"}
     assert loads == [(("accurate",), options | {"user_dict": ["art"], "dict_mode": "prefer"})]
     assert loads[0][1].keys() == inspect.signature(load).parameters.keys() - {"model"}
     (written,) = (path.read_text(encoding="utf-8") for path in tmp_path.glob("parsed-*"))
