@@ -49,6 +49,7 @@ NAMED = replace(
         ("LOC", 3, 4),
     ),
     confidences=(Confidence(0.99, 0.5),) * 4,
+    entity_confidences=(0.75, 1.0),
 )
 
 
@@ -90,5 +91,9 @@ def documents(draw):
             cuts = sorted(draw(st.sets(st.integers(0, len(words)))))
             named = with_entities(sentences[-1], *(("ORG", *span) for span in pairwise(cuts)))
             confidence = Confidence(draw(st.floats(0, 1)), None, 0.25)
-            sentences[-1] = replace(named, confidences=(confidence,) * len(words))
+            sentences[-1] = replace(
+                named,
+                confidences=(confidence,) * len(words),
+                entity_confidences=tuple(draw(st.floats(0, 1)) for _ in named.entities),
+            )
     return Document(text + draw(_GAPS), tuple(sentences))

@@ -64,7 +64,7 @@ def add_parser_options(parser: argparse.ArgumentParser, default_words: str = "co
         "--confidence",
         action="store_true",
         default=None,
-        help="give the chance that each word, tag and head is right",
+        help="give the chance that each word, tag, head and entity is right",
     )
     add(
         "--user-dict",

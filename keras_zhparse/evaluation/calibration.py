@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from keras_zhparse.document import Confidence, Sentence
-from keras_zhparse.evaluation.alignment import PlacedWord, aligned
-from keras_zhparse.evaluation.measures import head_of
+from keras_zhparse.evaluation.alignment import PlacedWord, Side, aligned
+from keras_zhparse.evaluation.measures import Item, compare, head_of
 
 _BINS = 10
 Outcome = tuple[float, bool]  # a chance, and whether it came true
@@ -32,7 +32,18 @@ def outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[st
             for kind, is_right in _verdicts(expected, placed):
                 if (chance := getattr(confidence, kind)) is not None:
                     found[kind].append((chance, is_right))
+    found["entity"] = list(_entity_outcomes(gold_side, predicted_side))
     return {kind: own for kind, own in found.items() if own}
+
+
+def _entity_outcomes(gold: Side, predicted: Side) -> Iterator[Outcome]:
+    """Of those that count in the score."""
+    if measure := compare(gold, predicted).get("entities"):
+        placed = predicted.entities()
+        for sentence, span in zip(predicted.sentences, predicted.sentence_spans, strict=True):
+            for at, chance in enumerate(sentence.entity_confidences or ()):
+                if (item := Item(*placed[span][at])) in measure.predicted:
+                    yield chance, item in measure.gold
 
 
 def _verdicts(gold: PlacedWord, predicted: PlacedWord) -> Iterator[tuple[str, bool]]:

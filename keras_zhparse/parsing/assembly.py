@@ -32,12 +32,16 @@ def _sentences(texts: Sequence[str], columns: Columns) -> Iterator[Sentence]:
     rows, sizes = columns["sentence_rows"], columns["sentence_sizes"]
     words, confidences = _words(texts, columns), _confidences(columns)
     trees, tags = _names(columns.get("tree")), iter(columns.get("entities", ()))
+    entity_chances = _entity_confidences(columns)
     for row, size, tree in zip(rows, sizes, trees, strict=False):
         text, own = texts[row], tuple(islice(words, size))
         start, end = own[0].start, own[-1].end
         entities = _entities(text, own, list(islice(tags, size))) if "entities" in columns else None
         chances = tuple(islice(confidences, size)) if "word_confidences" in columns else None
-        yield Sentence(text[start:end], start, end, own, tree, entities, chances)
+        sure = tuple(islice(entity_chances, len(entities or ()))) if entity_chances else None
+        yield Sentence(
+            text[start:end], start, end, own, tree, entities, chances, entity_confidences=sure
+        )
 
 
 def _words(texts: Sequence[str], columns: Columns) -> Iterator[Word]:
@@ -67,6 +71,14 @@ def _confidences(columns: Columns) -> Iterator[Confidence]:
         map(round, each, repeat(_CONFIDENCE_DIGITS)) if each else repeat(None) for each in parts
     ]
     return map(Confidence, *rounded)
+
+
+def _entity_confidences(columns: Columns) -> Iterator[float] | None:
+    """Each of an entity's words holds its chance."""
+    if "entity_confidences" not in columns:
+        return None
+    words = zip(columns["entities"], columns["entity_confidences"], strict=True)
+    return (round(chance, _CONFIDENCE_DIGITS) for tag, chance in words if tag[:1] == b"B")
 
 
 def _entities(text: str, words: tuple[Word, ...], tags: list[bytes]) -> tuple[Phrase, ...]:

@@ -37,10 +37,13 @@ def _sentence_record(sentence: Sentence) -> dict[str, Any]:
     if sentence.confidences is not None:
         for word, confidence in zip(words, sentence.confidences, strict=True):
             word["confidence"] = confidence._asdict()
-    entities = [
+    entities: list[dict[str, Any]] = [
         {"label": entity.label, "text": entity.text, "start": entity.start, "end": entity.end}
         for entity in sentence.entities or ()
     ]
+    if len(chances := sentence.entity_confidences or ()) == len(entities):
+        for entity, chance in zip(entities, chances, strict=True):
+            entity["confidence"] = chance
     return {
         "start": sentence.start,
         "end": sentence.end,
@@ -80,6 +83,7 @@ def _sentence(text: str, record: Mapping[str, Any]) -> Sentence:
         _field(record, "tree", str | None),
         None if entities is None else tuple(_entity(text, words, each) for each in entities),
         tuple(map(_confidence, rows)) if has_confidences else None,
+        entity_confidences=_entity_confidences(entities, has_confidences),
     )
     if not _tree_fits(sentence):
         raise ZhparseError('"tree" is not a bracketed tree with one leaf for each word')
@@ -95,6 +99,12 @@ def _confidence(row: Mapping[str, Any]) -> Confidence:
     chances = _field(row, "confidence", dict)
     tag, head = (_field(chances, name, float | int | None) for name in ("tag", "head"))
     return Confidence(_field(chances, "word", float | int), tag, head)
+
+
+def _entity_confidences(rows: list[Any] | None, asked: bool) -> tuple[float, ...] | None:
+    """None if one lacks it, as an entity does that a person has added."""
+    chances = tuple(_field(row, "confidence", float | int | None) for row in rows or ())
+    return None if rows is None or None in chances or not (chances or asked) else chances
 
 
 def _entity(text: str, words: tuple[Word, ...], row: Mapping[str, Any]) -> Phrase:

@@ -31,6 +31,7 @@ class Sentence:
     source: str | None = field(default=None, compare=False, repr=False)
     entity_labels: frozenset[str] | None = field(default=None, compare=False, repr=False)
     entity_gaps: tuple[tuple[int, int], ...] = field(default=(), repr=False)
+    entity_confidences: tuple[float, ...] | None = None  # one for each entity
 
     @cached_property
     def tree(self) -> Tree | None:

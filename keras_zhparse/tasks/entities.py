@@ -12,7 +12,10 @@ from keras_zhparse.tasks.task import Column, Fields, Mark, Task
 class Entities(Task):
     name, noun = "ner", "entities"
     needs = ("words",)
-    columns = (Column("entities", b"", source="entities", names=lambda labels: labels.entity_tags),)
+    columns = (
+        Column("entities", b"", source="entities", names=lambda labels: labels.entity_tags),
+        Column.chances("entity"),
+    )
     has_signatures = True
     inventory, label_kind, labels_apart = "entities", "entity label", True
     # Entities are few, and at full weight their score would pick the epoch by its noise.

@@ -129,3 +129,10 @@ def test_calibration(tmp_path):
             "calibration_head": (0.3 + 0.5) / 2,
         }
     )
+
+
+def test_an_entitys_confidence_is_judged_only_where_the_entity_is_scored(tmp_path):
+    gold = read_text(tmp_path, "今 O\n天 O\n沪 B-LOC\n和 O\n京 B-LOC\n郊 I-LOC\n")
+    [parsed] = read_text(tmp_path, "今天 B-DATE\n沪 B-LOC\n和 O\n京 B-LOC\n郊 O\n")
+    errors = calibration_errors(gold, [replace(parsed, entity_confidences=(0.99, 0.8, 0.3))])
+    assert errors == pytest.approx({"calibration_entity": (0.2 + 0.3) / 2})

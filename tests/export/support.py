@@ -63,6 +63,10 @@ def _word_values(name, number, sentence):
             for place, word in enumerate(entity.words)
         }
         return [tags.get(word.id, "O") for word in sentence.words]
+    if name == "entity_confidences":
+        pairs = zip(sentence.entities, sentence.entity_confidences, strict=True)
+        chances = {word.id: chance for entity, chance in pairs for word in entity.words}
+        return [pytest.approx(chances.get(word.id, 0), abs=TOLERANCE) for word in sentence.words]
     if name.endswith("_confidences"):
         chances = [
             getattr(each, name.removesuffix("_confidences")) for each in sentence.confidences
@@ -88,7 +92,11 @@ def assert_same_documents(found, expected):
     def parts(documents):
         sentences = [each for document in documents for each in document.sentences]
         chances = [c for each in sentences for word in each.confidences or () for c in word]
-        plain = [dataclasses.replace(each, confidences=None) for each in sentences]
+        chances += [c for each in sentences for c in each.entity_confidences or ()]
+        plain = [
+            dataclasses.replace(each, confidences=None, entity_confidences=None)
+            for each in sentences
+        ]
         return [(each.text, len(each.sentences)) for each in documents], plain, chances
 
     (*exact, chances), (*expected_exact, expected_chances) = (

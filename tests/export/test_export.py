@@ -124,11 +124,11 @@ def test_signatures_keep_their_outputs_and_a_task_adds_only_its_own(full_export,
     assert plain["document"] == general | {"sentence_ids", "cut_at_limit"}
     assert plain["encode"] == {"vectors", "num_characters", "status"}
     assert "entities" not in plain
-    chances = {f"{each}_confidences" for each in ("word", "tag", "head")}
+    chances = {f"{each}_confidences" for each in ("word", "tag", "head", "entity")}
     assert full["serving_default"] == full["dependencies"] == general | chances | {"entities"}
     assert full["words"] == words | {"sentence_ids", "cut_at_limit", "word_confidences"}
     assert full["tags"] == full["words"] | {"upos", "xpos", "tag_confidences"}
-    assert full["entities"] == full["words"] | {"entities"}
+    assert full["entities"] == full["words"] | {"entities", "entity_confidences"}
 
 
 def test_an_export_keeps_its_dictionary_mode(run, full_parsers):

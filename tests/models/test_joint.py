@@ -31,9 +31,20 @@ def test_an_entitys_words_vote_on_its_label_and_none_begins_inside(monkeypatch):
     labels = tf.constant([[[1.0, 0], [0, 5], [3, 0], [9, 0], [0, 1], [9, 0]]])
     tagger = EntityTagger(2, 2, GraphConfig(entity_spans=False))
     monkeypatch.setattr(tagger, "logits", lambda *_: (places, labels, None))
-    assert tagger.decode(None, None, tf.sequence_mask([5], 6)).numpy().tolist() == [
+    assert tagger.decode(None, None, tf.sequence_mask([5], 6))[0].numpy().tolist() == [
         [3, 4, 1, 0, 3, 0]
     ]
+
+
+def test_an_entitys_chance_is_that_of_its_words_places_and_of_their_mean_vote(monkeypatch):
+    places, labels = (
+        np.log([[[0.2, 0.7, 0.1], [0.3, 0.1, 0.6]]]),
+        np.log([[[0.9, 0.1], [0.5, 0.5]]]),
+    )
+    tagger = EntityTagger(2, 2, GraphConfig())
+    monkeypatch.setattr(tagger, "logits", lambda *_: (np.float32(places), np.float32(labels), None))
+    _, chances = tagger.decode(None, None, tf.ones([1, 2], tf.bool))
+    np.testing.assert_allclose(chances, [[0.8 * 0.6 * 0.75] * 2], 1e-5)
 
 
 def spans_of(tags):
@@ -48,8 +59,12 @@ def test_a_span_stands_if_it_is_its_first_words_best_and_no_rival_overlaps_it(mo
     tagger = EntityTagger(2, 1, GraphConfig())
     outputs = None, tf.zeros([60, size, 1]), tf.constant(logits, tf.float32)
     monkeypatch.setattr(tagger, "logits", lambda *_: outputs)
-    found = tagger.decode(None, None, tf.ones([60, size], tf.bool)).numpy()
-    for row, tags in zip(logits, found, strict=True):
+    found = map(np.array, tagger.decode(None, None, tf.ones([60, size], tf.bool)))
+    for row, tags, chances in zip(logits, *found, strict=True):
+        for first, last in spans_of(tags):
+            assert chances[first : last + 1] == pytest.approx(
+                1 / (1 + np.exp(-row[first, last])), 1e-5
+            )
         offers = [span for span in enumerate(row.argmax(1)) if row[span] > LEAST_SPAN_LOGIT]
         assert spans_of(tags) == {
             span

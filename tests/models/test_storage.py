@@ -11,7 +11,13 @@ from keras_zhparse import ZhparseError
 from keras_zhparse.models.config import override
 from keras_zhparse.models.migrations import migrate_config
 from keras_zhparse.models.presets import PRESETS
-from keras_zhparse.models.storage import BUNDLED, FORMAT_VERSION, model_folder
+from keras_zhparse.models.storage import (
+    BUNDLED,
+    FORMAT_VERSION,
+    load_network,
+    model_folder,
+    save_network,
+)
 from tests import tiny
 
 MODELS = tiny.DATA / "models"
@@ -53,6 +59,24 @@ def test_no_default_reaches_a_saved_model(folder, monkeypatch):
     for section, settings in complete.items():
         if isinstance(settings, dict):
             assert config["settings"][section].keys() == settings.keys()
+
+
+def test_a_model_with_no_calibration_for_entities_gives_their_chances_and_takes_one(tmp_path):
+    def chances(folder):
+        parser = keras_zhparse.load(folder, tasks="ner", confidence=True, user_dict=["云杉岭 LOC"])
+        documents = parser.parse_many([*(each.text for each in tiny.sentences()), "他去云杉岭"])
+        sentences = [each for document in documents for each in document.sentences]
+        assert all(len(each.entities) == len(each.entity_confidences) for each in sentences)
+        *own, listed = (chance for each in sentences for chance in each.entity_confidences)
+        assert (sentences[-1].entities[-1].text, listed) == ("云杉岭", 1)
+        return np.array(own)
+
+    network = load_network(MODELS / "format-2/joint")
+    network.calibration["entity"] = (1.0, -np.log(2))  # half the odds
+    save_network(network, tmp_path, {})
+    raw = chances(MODELS / "format-2/joint")
+    assert 0 < raw.min() < 0.99
+    np.testing.assert_allclose(chances(tmp_path), raw / (2 - raw), atol=2e-4)
 
 
 def test_the_current_format_has_its_models():

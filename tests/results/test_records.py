@@ -1,5 +1,6 @@
 import json
 import unicodedata
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -16,8 +17,8 @@ RECORD = document_of(NAMED).to_dict()
 def test_entities_and_confidences_are_written_where_there_are_any():
     sentence = RECORD["sentences"][0]
     assert sentence["entities"] == [
-        {"label": "ORG", "text": "华为公司", "start": 0, "end": 4},
-        {"label": "LOC", "text": "深圳", "start": 5, "end": 7},
+        {"label": "ORG", "text": "华为公司", "start": 0, "end": 4, "confidence": 0.75},
+        {"label": "LOC", "text": "深圳", "start": 5, "end": 7, "confidence": 1.0},
     ]
     assert sentence["words"][0]["confidence"] == {"word": 0.99, "tag": 0.5, "head": None}
 
@@ -37,6 +38,14 @@ def test_the_first_releases_output_is_read_and_other_keys_are_ignored():
     assert document.to_dict()["sentences"] == [sentence | {"entities": None}]
 
 
+def test_entities_that_were_changed_by_hand_have_no_confidences():
+    edited = json.loads(to_json(RECORD).replace(', "confidence": 0.75', ""))
+    [sentence] = Document.from_dict(edited).sentences
+    assert (sentence.entities, sentence.entity_confidences) == (NAMED.entities, None)
+    [record] = document_of(replace(NAMED, entities=NAMED.entities[1:])).to_dict()["sentences"]
+    assert record["entities"] == [{"label": "LOC", "text": "深圳", "start": 5, "end": 7}]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -49,6 +58,7 @@ def test_the_first_releases_output_is_read_and_other_keys_are_ignored():
         ('"tree": null', '"tree": "(TOP (X 华为))"', "one leaf for each word"),
         ('"tree": null', '"tree": "(TOP"', "one leaf for each word"),
         ('"word": 0.99', '"word": null', '"word" cannot be None'),
+        ('"confidence": 0.75', '"confidence": "high"', "cannot be 'high'"),
     ],
 )
 def test_a_damaged_record_is_refused(old, new, message):

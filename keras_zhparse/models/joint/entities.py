@@ -62,21 +62,30 @@ class EntityTagger(keras.layers.Layer):
             losses += _span_losses(span_logits, tf.where(mask, places, -1), excused)
         return self.loss_weight * losses
 
-    def decode(self, vectors: tf.Tensor, local: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    def decode(
+        self, vectors: tf.Tensor, local: tf.Tensor, mask: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Each word's tag, and in an entity the chance of that entity's span and label."""
         place_logits, label_logits, span_logits = self.logits(vectors, local, mask)
         if span_logits is None:
             chances = tf.nn.softmax(place_logits)
             named = mask & (chances[:, :, _OUTSIDE] < 0.5)
             continues = named & tf.pad(named, [[0, 0], [1, 0]])[:, :-1]
             continues &= chances[:, :, _INSIDE] > chances[:, :, _BEGIN]
+            logs = tf.math.log(
+                tf.where(continues, chances[:, :, _INSIDE], 1 - chances[:, :, _OUTSIDE])
+            )
         else:
             named, continues = _best_spans(span_logits)
+            logs = tf.where(continues, 0.0, tf.math.log_sigmoid(tf.reduce_max(span_logits, 2)))
         groups = tf.cumsum(tf.cast(~continues, tf.int32), 1) - 1
-        votes = tf.matmul(
-            tf.one_hot(groups, tf.shape(mask)[1]), tf.nn.log_softmax(label_logits), transpose_a=True
-        )
-        labels = pick(best(votes), groups)
-        return tf.where(named, 2 * labels + 1 + tf.cast(continues, tf.int32), 0)
+        members = tf.one_hot(groups, tf.shape(mask)[1])  # [B, word, group]
+        votes = tf.matmul(members, tf.nn.log_softmax(label_logits), transpose_a=True)
+        tags = tf.where(named, 2 * pick(best(votes), groups) + 1 + tf.cast(continues, tf.int32), 0)
+        # The words' votes are far from independent, so their mean stands for the label's chance.
+        sizes = tf.maximum(tf.reduce_sum(members, 1), 1)[:, :, None]
+        of_span = tf.exp(tf.reduce_sum(members * tf.where(named, logs, 0.0)[:, :, None], 1))
+        return tags, pick(of_span * tf.reduce_max(tf.nn.softmax(votes / sizes), 2), groups)
 
 
 class EntitySpans(keras.layers.Layer):

@@ -47,22 +47,27 @@ class Taggers:
         return total
 
     def decode(self, chosen: tf.Tensor | None) -> dict[str, tf.Tensor]:
-        """The dictionary's entries, `chosen` [B, n], have the last word."""
-        batch, tags = self._batch, None
+        """The dictionary's entries, `chosen` [B, n], have the last word, and are certain."""
+        tags: tf.Tensor = None
+        batch, chances = self._batch, 0.0
         for tagger, first, read in self._readers:
-            own = tagger.decode(*read, self._mask)
+            own, own_chances = tagger.decode(*read, self._mask)
             tags = own if tags is None else overlaid(tags, own, first)
+            chances = tf.where(own > 0, own_chances, chances)
         if batch.matches is not None:
-            trie = batch.matches.trie
-            tags = tf.cond(has_entries(trie), lambda: self._named(tags, chosen, trie), lambda: tags)
+            trie, unchanged = batch.matches.trie, (tags, tf.zeros_like(tags))
+            tags, named = tf.cond(
+                has_entries(trie), lambda: self._named(tags, chosen, trie), lambda: unchanged
+            )
+            chances = tf.where(named > 0, 1.0, chances)
         if batch.in_address is not None:
             tags = without(tags, pick(batch.in_address, self._starts) > 0)
-        return {"entities": tags}
+        return {"entities": tags, "entity_confidences": tf.where(tags > 0, chances, 0.0)}
 
-    def _named(self, tags: tf.Tensor, chosen: tf.Tensor, trie: Trie) -> tf.Tensor:
+    def _named(self, tags: tf.Tensor, chosen: tf.Tensor, trie: Trie) -> tuple[tf.Tensor, ...]:
         named = tf.reshape(entity_tags(tf.reshape(chosen, [-1]), trie), tf.shape(chosen))
         named = tf.where(self._mask, pick(named, self._starts), 0)
-        return overlaid(tags, named, 0)
+        return overlaid(tags, named, 0), named
 
 
 def tagger_rates(

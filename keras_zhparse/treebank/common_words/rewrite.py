@@ -21,7 +21,7 @@ def to_common_words(sentence: Sentence) -> Sentence:
     rewritten = replace(sentence, words=words, brackets=None, confidences=None)
     if sentence.entities is None:
         return rewritten
-    return replace(rewritten, entities=tuple(_entities(rewritten)))
+    return replace(rewritten, entities=tuple(_entities(rewritten)), entity_confidences=None)
 
 
 def _entities(sentence: Sentence) -> Iterator[Phrase]:
