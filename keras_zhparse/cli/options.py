@@ -52,8 +52,7 @@ def add_split(parser: argparse.ArgumentParser) -> None:
 def add_parser_options(parser: argparse.ArgumentParser, default_words: str = "common") -> None:
     """The keywords of `keras_zhparse.load`, but for `tasks`. What is not given stays None."""
     add = parser.add_argument
-    shipped = "`bundled` (the default), `accurate`, `kmcnn` or `stack-tree-lstm`"
-    add("--model", metavar="MODEL", help=f"a model folder, or {shipped}")
+    add("--model", metavar="MODEL", help="a model folder, `bundled` (the default) or `accurate`")
     add("--bert", type=Path, metavar="DIR", help="a local BERT, for --model accurate")
     add(
         "--words",
