@@ -7,7 +7,7 @@ import json
 import logging
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from keras_zhparse.cli.options import add_encoding, add_split, count
 from keras_zhparse.cli.startup import start_tensorflow
@@ -18,10 +18,8 @@ from keras_zhparse.models.config import Ability, Config, override
 from keras_zhparse.models.presets import PRESETS
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_folder
 from keras_zhparse.tasks.labels import COMMON, STANDARDS
+from keras_zhparse.training.corpus import PARTS, Corpus
 from keras_zhparse.treebank import read_treebank
-
-if TYPE_CHECKING:
-    from keras_zhparse.training.corpus import Corpus
 
 log = logging.getLogger(__name__)
 _DEMO = Path(__file__).parents[1] / "treebank" / "demo.mrg"
@@ -29,7 +27,6 @@ _DEMO_DEV_EVERY = 10
 # A corpus is millions of small objects, which the collector would search again and again.
 _COLLECT_EVERY = 100_000
 _DEFAULT_PRESET = "joint"
-_PARTS = ("train", "dev", "silver")
 # A trained model moves gently, and rehearses what it knew. Only what is new to it moves quickly,
 # as no other sentence depends on that.
 _CONTINUED = {
@@ -64,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=STANDARDS,
         help="those files' word standard (default: treebank; with --init, the one they follow)",
     )
-    for name in _PARTS:
+    for name in PARTS:
         add(f"--common-{name}", **files, help=f"as --{name}, cut into common words")
     add("--word-lists", **files, help="lexicons, a word a line, that word boundaries can lean on")
     add("--out", type=Path, required=True, metavar="DIR", help="the model folder to write")
@@ -177,20 +174,18 @@ def _configure(config: Config, arguments: argparse.Namespace) -> Config:
     return config
 
 
-def _read_corpus(arguments: argparse.Namespace) -> "Corpus":
-    from keras_zhparse.training.corpus import Corpus
-
+def _read_corpus(arguments: argparse.Namespace) -> Corpus:
     if arguments.demo:
         if arguments.train or arguments.dev:
             raise ZhparseError("--demo brings its own treebank; drop --train and --dev")
         sentences = read_treebank(_DEMO)
         train = [each for number, each in enumerate(sentences) if number % _DEMO_DEV_EVERY]
         return Corpus(train, sentences[::_DEMO_DEV_EVERY])
-    treebank = {part: getattr(arguments, part) for part in _PARTS}
-    common = {part: getattr(arguments, f"common_{part}") for part in _PARTS}
+    treebank = {part: getattr(arguments, part) for part in PARTS}
+    common = {part: getattr(arguments, f"common_{part}") for part in PARTS}
     if arguments.words == COMMON:
-        common = {part: treebank[part] + common[part] for part in _PARTS}
-        treebank = {part: [] for part in _PARTS}
+        common = {part: treebank[part] + common[part] for part in PARTS}
+        treebank = {part: [] for part in PARTS}
     if not (treebank["dev"] or common["dev"]) and arguments.split:
         treebank["dev"], common["dev"] = treebank["train"], common["train"]
     needed = ("train",) if arguments.init else ("train", "dev")
@@ -201,7 +196,7 @@ def _read_corpus(arguments: argparse.Namespace) -> "Corpus":
 
     def read(paths: dict[str, list[Path]]) -> dict[str, Any]:
         return {
-            part: [s for path in paths[part] for s in sentences_of(path, part)] for part in _PARTS
+            part: [s for path in paths[part] for s in sentences_of(path, part)] for part in PARTS
         }
 
     def sentences_of(path: Path, part: str) -> list[Sentence]:

@@ -14,35 +14,37 @@ _HANDICAP = 0.5
 
 
 def carry_weights(new: Any, old: Any) -> None:
-    """Parts are matched by attribute name. One that `old` lacks keeps its first weights."""
-    if isinstance(new, keras.Variable) and isinstance(old, keras.Variable):
-        new.assign(_resized(old.numpy(), new.numpy()))
-    elif isinstance(new, list) and isinstance(old, list):
-        for pair in zip(new, old, strict=False):
-            carry_weights(*pair)
-    elif isinstance(new, Affine) and isinstance(old, Affine):
-        _carry_outputs(new, old)
-    elif isinstance(new, keras.layers.Layer) and type(old) is type(new):
-        for name, part in vars(new).items():
-            if not name.startswith("_"):
-                carry_weights(part, getattr(old, name, None))
-        if isinstance(new, Part):
-            new.grow(old)
+    """A part that `old` lacks keeps its first weights."""
+    for ours, theirs in _matched(new, old):
+        if isinstance(ours, keras.Variable):
+            ours.assign(_resized(theirs.numpy(), ours.numpy()))
+        elif isinstance(ours, Affine):
+            _carry_outputs(ours, theirs)
+        elif isinstance(ours, Part):
+            ours.grow(theirs)
 
 
 def grown_outputs(new: Any, old: Any) -> Iterator[tuple[Affine, np.ndarray]]:
     """Each layer that has more outputs than it had, and which of them are new."""
+    for ours, theirs in _matched(new, old):
+        if isinstance(ours, Affine):
+            labels, known = (each.bias.shape[0] // ours.groups for each in (ours, theirs))
+            if labels > known:
+                yield ours, np.tile(np.arange(labels) >= known, ours.groups)
+
+
+def _matched(new: Any, old: Any) -> Iterator[tuple[Any, Any]]:
+    """Weights and layers, paired by attribute name. A layer comes after all that it holds."""
     if isinstance(new, list) and isinstance(old, list):
         for pair in zip(new, old, strict=False):
-            yield from grown_outputs(*pair)
-    elif isinstance(new, Affine) and isinstance(old, Affine):
-        labels, known = (each.bias.shape[0] // new.groups for each in (new, old))
-        if labels > known:
-            yield new, np.tile(np.arange(labels) >= known, new.groups)
+            yield from _matched(*pair)
+    elif any(isinstance(new, kind) and isinstance(old, kind) for kind in (keras.Variable, Affine)):
+        yield new, old
     elif isinstance(new, keras.layers.Layer) and type(old) is type(new):
         for name, part in vars(new).items():
             if not name.startswith("_"):
-                yield from grown_outputs(part, getattr(old, name, None))
+                yield from _matched(part, getattr(old, name, None))
+        yield new, old
 
 
 def _carry_outputs(new: Affine, old: Affine) -> None:

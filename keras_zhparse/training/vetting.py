@@ -44,7 +44,8 @@ def sorted_by_standard(corpus: Corpus, first: FirstModel) -> Corpus:
 
 
 def _standard_of(sentences: Sequence[Sentence], first: FirstModel, order: Sequence[str]) -> str:
-    gold = _sample([each for each in sentences if each.segmented])
+    usable = [each for each in sentences if each.segmented and len(each.text) <= SENTENCE_LIMIT]
+    gold = spread(usable, _SAMPLE)
     if not gold or len(order) == 1:
         return order[0]
     texts = [each.text for each in gold]
@@ -125,9 +126,9 @@ def with_new_tags_paired(corpus: Corpus, first: FirstModel) -> Corpus:
     votes: dict[str, Counter[str | None]] = defaultdict(Counter)
     gold = [each for each in corpus.taught if any(map(lone, each.words))]
     gold = [each for each in gold if len(each.text) <= SENTENCE_LIMIT]
-    found = (
-        Side(first.parse([each.text for each in gold], first.standards[0])) if gold else Side([])
-    )
+    if not gold:
+        return corpus
+    found = Side(first.parse([each.text for each in gold], first.standards[0]))
     guesses = {at: word for word, span, _ in found.words for at in range(*span)}
     for word, (_, end), _ in Side(gold).words:
         if name := lone(word):
@@ -148,7 +149,3 @@ def with_new_tags_paired(corpus: Corpus, first: FirstModel) -> Corpus:
 
 def _files(sentences: Sequence[Sentence]) -> list[tuple[str | None, list[Sentence]]]:
     return [(source, list(own)) for source, own in groupby(sentences, lambda each: each.source)]
-
-
-def _sample(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
-    return spread([each for each in sentences if len(each.text) <= SENTENCE_LIMIT], _SAMPLE)
