@@ -8,6 +8,7 @@ import numpy as np
 from keras_zhparse.models.config import override
 from keras_zhparse.training.corpus import Corpus
 from keras_zhparse.training.distribution import choose_strategy
+from keras_zhparse.training.rates import plain_rates
 from keras_zhparse.training.run import Run, train
 from keras_zhparse.training.stepper import Stepper
 from tests import tiny
@@ -30,7 +31,7 @@ def update(strategy):
         network = tiny.untrained(PLAIN)
     examples = tiny.examples(network, tiny.sentences()[:5])
     before = np.concatenate([each.ravel() for each in network.get_weights()])
-    stepper = Stepper(network, strategy, examples[0])
+    stepper = Stepper(network, strategy, examples[0], plain_rates(network, ()))
     stepper.step(examples, rate=1.0, number=1, scale=1.0)
     stepper.step(examples[:1], rate=1.0, number=2, scale=0.001)
     return np.concatenate([each.ravel() for each in network.get_weights()]) - before

@@ -31,7 +31,7 @@ from keras_zhparse.models.kmcnn.known_strings import KnownStrings
 from keras_zhparse.models.kmcnn.recursive import RecursiveScorer
 from keras_zhparse.models.kmcnn.scorer import KmcnnScorer
 from keras_zhparse.models.kmcnn.tagger import TaggerHead
-from keras_zhparse.models.request import Options, Request
+from keras_zhparse.models.request import Request
 from keras_zhparse.models.stack_tree.head import TransitionHead
 from keras_zhparse.models.stack_tree.ngrams import NgramEncoder
 from keras_zhparse.tasks.labels import Labels
@@ -74,10 +74,6 @@ class Network(keras.Model):
     @property
     def word_lists(self) -> list[list[str]]:
         return _split_lists(self._word_lists)
-
-    @property
-    def tasks(self) -> tuple[str, ...]:
-        return Options().checked(self.settings, self.labels).tasks
 
     def _make_encoder(self, strings: Sequence[str], lists: int, shape: BertShape | None) -> Encoder:
         settings = self.settings
@@ -134,8 +130,7 @@ class Network(keras.Model):
             losses |= own
         return losses
 
-    def decode(self, batch: Batch, request: Request | None = None) -> Analysis:
-        request = request or Request(self.tasks)
+    def decode(self, batch: Batch, request: Request) -> Analysis:
         features, found = self.features(batch), None
         for head in self.heads:
             found = head.decode(features, batch, found, request)

@@ -11,21 +11,17 @@ from keras_zhparse.models.network import Network
 from keras_zhparse.training.batching import pad, unpack
 from keras_zhparse.training.examples import Example
 from keras_zhparse.training.optimizer import Optimizer
-from keras_zhparse.training.rates import Rates, plain_rates
+from keras_zhparse.training.rates import Rates
 
 
 class Stepper:
     """Every worker sees the whole global batch, and each replica takes its own rows of it."""
 
     def __init__(
-        self,
-        network: Network,
-        strategy: tf.distribute.Strategy,
-        sample: Example,
-        rates: Rates | None = None,
+        self, network: Network, strategy: tf.distribute.Strategy, sample: Example, rates: Rates
     ) -> None:
         self._network, self._strategy = network, strategy
-        shares, self._losses = rates or plain_rates(network, ())
+        shares, self._losses = rates
         pairs = zip(network.trainable_variables, shares, strict=True)
         self._variables = [variable.value for variable, share in pairs if np.any(share)]
         shares = [share for share in shares if np.any(share)]

@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from keras_zhparse.models.config import override
 from keras_zhparse.models.presets import PRESETS
+from keras_zhparse.training.rates import plain_rates
 from keras_zhparse.training.stepper import Stepper
 from tests import tiny
 
@@ -41,6 +42,7 @@ def test_a_papers_config_takes_a_step(preset):
     network = tiny.untrained(tiny.config(preset))
     sentences = tiny.sentences()[:3]
     examples, before = tiny.examples(network, sentences), network.embedding.table.numpy()
-    Stepper(network, tf.distribute.get_strategy(), examples[0]).step(examples, 0.001, 1, 1.0)
+    stepper = Stepper(network, tf.distribute.get_strategy(), examples[0], plain_rates(network, ()))
+    stepper.step(examples, 0.001, 1, 1.0)
     assert all(np.isfinite(each).all() for each in network.get_weights())
     assert not np.array_equal(network.embedding.table.numpy(), before)

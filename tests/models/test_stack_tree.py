@@ -14,6 +14,7 @@ from keras_zhparse.decoding.transitions import (
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import override
 from keras_zhparse.models.contracts import Batch, Gold, Words
+from keras_zhparse.models.request import Request
 from keras_zhparse.text.folding import code_points_of
 from keras_zhparse.training.initialisation import new_network
 from tests import reference, tiny
@@ -78,7 +79,7 @@ def test_a_wide_beam_finds_the_likeliest_actions(monkeypatch):
     expected = [list(zip(ends[at], heads[at], strict=True)) for at in likeliest]
 
     def decoded():
-        words = network.decode(batch_of(texts)).words
+        words = network.decode(batch_of(texts), Request(("dep",))).words
         rows = np.stack([words.ends, words.heads], 2)
         return [[(end, governor) for end, governor in row if end] for row in rows]
 
@@ -115,7 +116,8 @@ def test_under_the_flat_softmax_each_tag_competes_alone(append, one_word):
         np.tile(append * np.eye(ACTION_COUNT)[APPEND], (scorer.hidden, 1))
     )
     batch, _ = tiny.batch_and_gold(network, tiny.sentences()[:1])
-    assert network.decode(batch).words.counts[0] == (1 if one_word else batch.lengths[0])
+    words = network.decode(batch, Request(("dep",))).words
+    assert words.counts[0] == (1 if one_word else batch.lengths[0])
 
 
 @pytest.mark.parametrize("paper", [False, True])

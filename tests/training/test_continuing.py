@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from keras_zhparse.models.config import override
 from keras_zhparse.models.presets import PRESETS
+from keras_zhparse.models.request import Options
 from keras_zhparse.text.constraints import CUT
 from keras_zhparse.training.initialisation import continued_network
 from keras_zhparse.training.judging import _fitted
@@ -15,7 +16,8 @@ from tests import tiny
 def decoded(network):
     batch, _ = tiny.batch_and_gold(network, tiny.sentences()[:4])
     last = batch.lengths[:, None] - 1 == np.arange(batch.gaps.shape[1], dtype="int32")
-    words, phrases, *_ = network.decode(batch._replace(gaps=tf.where(last, CUT, batch.gaps)))
+    batch = batch._replace(gaps=tf.where(last, CUT, batch.gaps))
+    words, phrases, *_ = network.decode(batch, Options().checked(network.settings, network.labels))
     return [np.where(words.mask, each, 0).tolist() for each in words], np.array(phrases).tolist()
 
 

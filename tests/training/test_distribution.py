@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from keras_zhparse.models.request import Options
 from keras_zhparse.models.storage import load_network
 from tests import tiny
 from tests.distributed_step import update
@@ -48,5 +49,6 @@ def test_two_workers_make_the_same_update_and_only_the_chief_writes(expected, tm
             worker.kill()
     for index in range(2):
         np.testing.assert_allclose(np.load(tmp_path / f"{index}.npy"), expected, atol=1e-5)
-    assert load_network(tmp_path / "0").tasks == ("dep", "con")
+    network = load_network(tmp_path / "0")
+    assert Options().checked(network.settings, network.labels).tasks == ("dep", "con")
     assert not (tmp_path / "1").exists()
