@@ -46,6 +46,13 @@ class Substrings:
         return tf.where(tf.not_equal(ids, UNKNOWN)[:, :, None], self.lookup(ids), mean)
 
 
+def ending_here(starting: list[tf.Tensor]) -> list[tf.Tensor]:
+    """Values [B, n] of the strings of length 2, 3, ... moved from their starts to their ends."""
+    return [
+        tf.pad(each, [[0, 0], [steps, 0]])[:, :-steps] for steps, each in enumerate(starting, 1)
+    ]
+
+
 class StringEmbedding(keras.layers.Layer):
     """Row i + 1 of `table` belongs to `strings[i]`; row 0 to whatever is unknown. Words of the
     `word_lists` need no row: one search finds both a string's row and its list."""

@@ -1,15 +1,15 @@
 """From a signature's padded outputs back to flat columns, for the client."""
 
-import warnings
 from collections.abc import Sequence, Set
 
 import numpy as np
 
-from keras_zhparse.errors import ZhparseError, ZhparseWarning
+from keras_zhparse.errors import ZhparseError
+from keras_zhparse.parsing.assembly import warn_of_long_sentence
 from keras_zhparse.parsing.pieces import Piece, too_long
 from keras_zhparse.tasks import COLUMNS, TASKS, with_needs
 from keras_zhparse.tasks.task import Columns, Task
-from keras_zhparse.text.limits import SENTENCE_LIMIT, TOO_LONG
+from keras_zhparse.text.limits import TOO_LONG
 
 Outputs = dict[str, np.ndarray]
 
@@ -19,11 +19,7 @@ def columns_of(outputs: Outputs, pieces: Sequence[Piece], tasks: Set[str] | None
     for index in np.flatnonzero(outputs["status"] == TOO_LONG):
         raise too_long(pieces[int(index)].text)
     if np.any(outputs.get("cut_at_limit", False)):
-        warnings.warn(
-            f"a sentence of over {SENTENCE_LIMIT} characters was cut into shorter ones",
-            ZhparseWarning,
-            stacklevel=4,
-        )
+        warn_of_long_sentence()
     counts, shape = outputs["num_words"], outputs["starts"].shape
     real = np.arange(shape[1]) < counts[:, None]
     by_word = (each.name for each in COLUMNS if each.level == "word")

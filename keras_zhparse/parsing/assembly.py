@@ -1,11 +1,14 @@
 """Documents from the flat columns that the graph returns, here or on a server."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 
 from keras_zhparse.document import Confidence, Document, Phrase, Sentence, Word
+from keras_zhparse.errors import ZhparseWarning
 from keras_zhparse.tasks.task import Columns
+from keras_zhparse.text.limits import SENTENCE_LIMIT
 
 _CONFIDENCE_DIGITS = 4
 
@@ -26,6 +29,11 @@ def word_lists(texts: Sequence[str], columns: Columns) -> Iterator[list[str]]:
     spans = zip(columns["starts"], columns["ends"], strict=True)
     for text, count in zip(texts, counts, strict=True):
         yield [text[start:end] for start, end in islice(spans, count)]
+
+
+def warn_of_long_sentence() -> None:
+    message = f"a sentence of over {SENTENCE_LIMIT} characters was cut into shorter ones"
+    warnings.warn(message, ZhparseWarning, stacklevel=5)
 
 
 def _sentences(texts: Sequence[str], columns: Columns) -> Iterator[Sentence]:

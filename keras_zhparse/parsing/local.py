@@ -2,7 +2,6 @@
 
 import threading
 import uuid
-import warnings
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self
@@ -10,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from keras_zhparse.document import Document
-from keras_zhparse.errors import ZhparseError, ZhparseWarning
+from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.request import Options
 from keras_zhparse.parsing import forks
-from keras_zhparse.parsing.assembly import assemble, word_lists
+from keras_zhparse.parsing.assembly import assemble, warn_of_long_sentence, word_lists
 from keras_zhparse.parsing.base import BaseParser, Form
 from keras_zhparse.parsing.graphs import Graph, LiveGraph, Traits
 from keras_zhparse.parsing.loading import Recipe, open_graph, words_graph
@@ -21,7 +20,6 @@ from keras_zhparse.parsing.session import aligned
 from keras_zhparse.tasks.task import Columns
 from keras_zhparse.text.dictionary import EMPTY, Trie, UserDictionary
 from keras_zhparse.text.entries import DictionarySource
-from keras_zhparse.text.limits import SENTENCE_LIMIT
 
 if TYPE_CHECKING:
     from keras_zhparse.models.network import Network
@@ -119,11 +117,7 @@ class Parser(BaseParser):
         flags = np.array(form == "text"), np.array(form == "segmented")
         results = graph().run(rows, *flags, *self._trie)
         if results["at_limit"].any():
-            warnings.warn(
-                f"a sentence of over {SENTENCE_LIMIT} characters was cut into shorter ones",
-                ZhparseWarning,
-                stacklevel=4,
-            )
+            warn_of_long_sentence()
         return {name: column.tolist() for name, column in results.items()}
 
     def __copy__(self) -> Self:

@@ -1,1 +1,1 @@
-"""In the graph: from strings to constrained characters, and from decoded arrays to strings."""
+"""In the graph: from strings to folded characters, with their sentences and constraints."""

@@ -7,8 +7,8 @@ from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import ConvolutionConfig, EmbeddingConfig
 from keras_zhparse.models.contracts import Batch, Encoder, Features
-from keras_zhparse.models.embedding import Substrings
-from keras_zhparse.models.joint.matches import WordListMatches, ending_here
+from keras_zhparse.models.embedding import Substrings, ending_here
+from keras_zhparse.models.joint.matches import WordListMatches
 from keras_zhparse.models.tensors import time_dropout, windows
 
 

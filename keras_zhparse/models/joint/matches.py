@@ -2,7 +2,7 @@ import keras
 import tensorflow as tf
 
 from keras_zhparse.layers.affine import Affine
-from keras_zhparse.models.embedding import Substrings
+from keras_zhparse.models.embedding import Substrings, ending_here
 
 _SIZE = 8
 
@@ -24,10 +24,3 @@ class WordListMatches(keras.layers.Layer):
         kinds = tf.stack([*starting, *ending_here(starting)], 2)
         shape = [tf.shape(kinds)[0], tf.shape(kinds)[1], kinds.shape[2] * _SIZE]
         return self.project(tf.reshape(tf.gather(self.table.value, kinds), shape))
-
-
-def ending_here(starting: list[tf.Tensor]) -> list[tf.Tensor]:
-    """Values [B, n] of the strings of length 2, 3, ... moved from their starts to their ends."""
-    return [
-        tf.pad(each, [[0, 0], [steps, 0]])[:, :-steps] for steps, each in enumerate(starting, 1)
-    ]

@@ -6,6 +6,7 @@ import tensorflow as tf
 from keras_zhparse.layers.affine import Affine
 from keras_zhparse.models.config import EmbeddingConfig
 from keras_zhparse.models.contracts import Features, Nodes
+from keras_zhparse.models.embedding import ending_here
 from keras_zhparse.text.lexicon import UNKNOWN
 
 
@@ -21,11 +22,7 @@ class KnownStrings(keras.layers.Layer):
     def widen_characters(self, features: Features) -> tf.Tensor:
         """Each character's vector, then `size` more from the strings that start or end with it."""
         starting = tf.unstack(features.substrings.ids, axis=2)
-        ending = [
-            tf.pad(ids, [[0, 0], [back, 0]], constant_values=UNKNOWN)[:, :-back]
-            for back, ids in enumerate(starting[1:], 1)
-        ]
-        strings = features.substrings.lookup(tf.stack(starting + ending, 2))
+        strings = features.substrings.lookup(tf.stack(starting + ending_here(starting[1:]), 2))
         shape = [tf.shape(strings)[0], tf.shape(strings)[1], self.summary.kernel.shape[0]]
         return tf.concat([features.vectors, self.summary(tf.reshape(strings, shape))], -1)
 

@@ -4,7 +4,7 @@ import keras
 import tensorflow as tf
 
 from keras_zhparse.layers.affine import Affine
-from keras_zhparse.models.contracts import UNLABELLED, Batch, Words
+from keras_zhparse.models.contracts import Batch, Words
 from keras_zhparse.models.tensors import windows, word_ends
 from keras_zhparse.text.constraints import CUT, JOIN
 
@@ -13,8 +13,7 @@ _HIDDEN = 64
 
 def pieces_of(may_end: tf.Tensor) -> Words:
     """`may_end` [B, n] is true on each piece's last character. They are words with no labels."""
-    ends = word_ends(may_end)
-    return Words(ends, *[tf.fill(tf.shape(ends), UNLABELLED)] * 3)
+    return Words.bare(word_ends(may_end))
 
 
 def single_steps(lengths: tf.Tensor, length: tf.Tensor) -> Words:
