@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from keras_zhparse.document import Document, Sentence, Word
-from keras_zhparse.extract.reading import fold, word_set
+from keras_zhparse.extract.reading import AMOUNT_LABELS, fold, word_set
 
 _MOST_WORDS = 5
-_AMOUNTS = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY")
 _NOUN_TAGS = ("NOUN", "PROPN", "X")
 _MODIFIERS = ("compound", "nmod", "amod", "flat", "flat:name", "flat:foreign")
 _NOUN_PLACES = ("nsubj", "csubj", "obj", "obl", "nmod", "compound", "amod", "appos")
@@ -90,7 +89,7 @@ def _stretches(sentence: Sentence, texts: list[str]) -> Iterator[_Stretch]:
     names, amounts = _titles(texts), set[int]()
     for entity in sentence.entities or ():
         first, stop = entity.words[0].id - 1, entity.words[-1].id
-        if entity.label in _AMOUNTS:
+        if entity.label in AMOUNT_LABELS:
             amounts.update(range(first, stop))
         else:
             names.add((first, stop))
@@ -98,7 +97,7 @@ def _stretches(sentence: Sentence, texts: list[str]) -> Iterator[_Stretch]:
     glued.update(_glued(words, texts))
     named = {at for first, stop in names for at in range(first, stop)}
     usable = [
-        at in named or at in glued or (at + 1 in glued and _is_inside_term(word))
+        at in named or at in glued or (at + 1 in glued and word.upos != "PUNCT")
         or (at not in amounts and _is_content(word, texts[at]))
         for at, word in enumerate(words)
     ]  # fmt: skip
@@ -149,10 +148,6 @@ def _glued(words: tuple[Word, ...], texts: list[str]) -> Iterator[int]:
         elif texts[at] in _JOINERS and previous.upos in ("X", "PROPN"):
             following = words[at + 1].upos if at + 1 < len(words) else None
             yield from (at, at + 1) if following in ("X", "PROPN", "NUM") else ()
-
-
-def _is_inside_term(word: Word) -> bool:
-    return word.upos != "PUNCT"
 
 
 def _is_content(word: Word, text: str) -> bool:

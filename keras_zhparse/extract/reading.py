@@ -4,6 +4,8 @@ from keras_zhparse.document import Document
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.text.fold_table import foldings
 
+AMOUNT_LABELS = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY")
+
 
 def fold(text: str) -> str:
     """One script, width and case. Offsets stay as they were."""

@@ -166,9 +166,8 @@ def _brackets(block: _Block) -> str | None:
     number, tree = block.tree_comment
     with suppress(MalformedLine):
         found = [each for each in read_brackets([tree]) if isinstance(each, Sentence)]
-        if [[word.text for word in each.words] for each in found] == [
-            [w.text for w in block.words]
-        ]:
+        forms = [word.text for word in block.words]
+        if len(found) == 1 and [word.text for word in found[0].words] == forms:
             return found[0].brackets
     raise MalformedLine(number, "this comment is not one bracketed tree over the sentence's words")
 

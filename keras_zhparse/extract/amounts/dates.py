@@ -75,11 +75,8 @@ class Calendar:
 
     def read(self, mention: Mention, text: str) -> str | None:
         """`text` is the folded document."""
-        gap = (
-            text[self._last_end : mention.start]
-            if 0 <= mention.start - self._last_end < 20
-            else None
-        )
+        is_near = 0 <= mention.start - self._last_end < 20
+        gap = text[self._last_end : mention.start] if is_near else None
         try:
             day = self._day(mention, gap)
             date(day.year or 2000, day.month or 1, day.day or 1)  # refuses 2月30日
@@ -90,10 +87,8 @@ class Calendar:
 
     def _day(self, mention: Mention, gap: str | None) -> Day:
         text = re.sub("^(?:截至|中华|[自从于在到至约])", "", mention.text)
-        if (
-            _LUNAR.search(mention.before[-3:] + text + mention.after[:2])
-            or "每" in mention.before[-1:]
-        ):
+        is_recurring = mention.before.endswith("每")
+        if is_recurring or _LUNAR.search(mention.before[-3:] + text + mention.after[:2]):
             raise _Unknown
         if found := _NEAR_DAY.match(text):
             if not _NO_DAY.search(text[found.end() :]):
@@ -105,21 +100,18 @@ class Calendar:
             return _moved(self._today, count, found[2].removeprefix("个"))
         is_traditional = _has_traditional(mention)
         if found := _MONTH_AND_DAY.fullmatch(text.split(" ")[0]):
-            first, second = int(found[1]), int(found[2])
+            first, second = _integer(found[1]), _integer(found[2])
             if not found[3]:
-                return self._completed(Day(None, _integer(found[1]), _integer(found[2])), gap)
+                return self._completed(Day(None, first, second), gap)
             if first != second and max(first, second) <= 12:
                 raise _Unknown  # 03/04/2025
-            return Day(int(found[3]), *sorted((_integer(found[1]), _integer(found[2]))))
+            return Day(int(found[3]), *sorted((first, second)))
         if found := _FIGURES.match(text):
             era, year, month, day = found.groups()[:4] if found[2] else found.groups()[4:]
             _check_rest(re.sub(r"^[ t-]?\d\d?:.*", "", text[found.end() :]))
             era = era or ("民国" if mention.before.endswith("民国") else None)
-            return Day(
-                self._year(year, era, is_traditional),
-                _integer(month),
-                _integer(day) if day else None,
-            )
+            month_and_day = map(_integer, filter(None, (month, day)))
+            return Day(self._year(year, era, is_traditional), *month_and_day)
         return self._completed(self._written(text, mention, is_traditional), gap)
 
     def _written(self, text: str, mention: Mention, is_traditional: bool) -> Day:
@@ -196,17 +188,11 @@ class Calendar:
         last = self._last
         if day.year or gap is None or not (day.month or day.day):
             return day
-        if gap in ("", "的", " ", "("):
-            return (
-                Day(last.year, day.month or last.month, day.day) if day.month or last.month else day
-            )
-        if (
-            not _CONTINUES.fullmatch(gap)
-            or re.search("[,。;]", gap)
-            or not (day.month or last.month)
-        ):
-            return day
         whole = Day(last.year, day.month or last.month, day.day)
+        if whole.month and gap in ("", "的", " ", "("):
+            return whole
+        if not whole.month or not _CONTINUES.fullmatch(gap) or re.search("[,。;]", gap):
+            return day
         if (whole.month or 0, whole.day or 99) >= (last.month or 0, last.day or 0):
             return whole
         if not re.search("[至到~〜—–-]", gap):

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from keras_zhparse.document import Document, Phrase
 from keras_zhparse.extract.amounts.numerals import DIGITS, MULTIPLIERS
-from keras_zhparse.extract.reading import fold
+from keras_zhparse.extract.reading import AMOUNT_LABELS, fold
 
-LABELS = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY")
 # Between the ends of a range, or the members of a list.
 JOINER = r" ?(?:\(不?含\))? ?(?:[增降涨跌升减]?[至到]|[-~〜—–−]+|[、和与或及]) ?"
 _REACH = 40
@@ -44,7 +43,7 @@ class Mention(NamedTuple):
 
 
 def mentions(document: Document, folded: str) -> Iterator[Mention]:
-    entities = [each for each in document.entities or () if each.label in LABELS]
+    entities = [each for each in document.entities or () if each.label in AMOUNT_LABELS]
     reached = 0
     for at, entity in enumerate(entities):
         start, end = entity.start, entity.end

@@ -47,16 +47,14 @@ def read_time(mention: Mention, previous: str | None, date: str) -> str | None:
         return None
     if hour > 24 or (hour == 24 and minute):
         return None
-    clause = re.split("[,。;!?\n]", date * mention.adjoins + mention.before + text[: found.end()])[
-        -1
-    ]
+    so_far = date * mention.adjoins + mention.before + text[: found.end()]
+    clause = re.split("[,。;!?\n]", so_far)[-1]
     periods = _MERIDIEM.findall(rest) or _PERIOD.findall(clause)
     if periods:
         hour = _hour_in(periods[-1].strip(), hour)
     elif previous and mention.adjoins and _JOINER.fullmatch(mention.before) and text[0] != "0":
-        hour = _hour_after(
-            previous, hour, minute, is_range=not re.search("[、和与或及]", mention.before)
-        )
+        is_range = not re.search("[、和与或及]", mention.before)
+        hour = _hour_after(previous, hour, minute, is_range)
     if found["short"]:
         minute = -(read_integer(found["short"]) or 0) * (15 if found["unit"] == "刻" else 1)
     elif found["to"]:

@@ -69,9 +69,8 @@ def _next_verb(arcs: Arcs, node: Node, relations: tuple[str, ...] = _SEQUELS) ->
 
 def _is_passive_in_effect(arcs: Arcs, word: Node) -> bool:
     """观点为学者所接受, and 快递让邻居拿走了."""
-    if word.text not in ("为", "让", "叫", "给") or not (
-        verb := _next_verb(arcs, word, ("ccomp",))
-    ):
+    verb = _next_verb(arcs, word, ("ccomp",)) if word.text in ("为", "让", "叫", "给") else None
+    if not verb:
         return False
     marks = {each.text for each in verb.children}
     if word.text == "为":

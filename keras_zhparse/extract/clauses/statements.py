@@ -166,7 +166,7 @@ def _phrase(arcs: Arcs, noun: Node, predicate: Node, alone: bool = False) -> Spa
         without += noun.below("discourse", "parataxis")
     if noun.relation not in ("obj", "nsubj", "conj") or not _is_modified(noun):
         without.append(preposition(noun))  # but it stays in 对该建筑的攻击
-    without += [each for each in noun.below("appos") if _is_aside(arcs, noun, each)]
+    without += [each for each in noun.below("appos") if _is_aside(arcs, each)]
     if alone:
         end = min((each.at for each in noun.children if each.text == "等"), default=len(arcs.nodes))
         without += [each for each in noun.children if each.relation == "conj" or each.at >= end]
@@ -185,19 +185,10 @@ def _phrase(arcs: Arcs, noun: Node, predicate: Node, alone: bool = False) -> Spa
     return arcs.stretch(noun, (each for each in members if each is not predicate))
 
 
-def _is_aside(arcs: Arcs, noun: Node, appositive: Node) -> bool:
+def _is_aside(arcs: Arcs, appositive: Node) -> bool:
     """他的儿子，小约翰，是…"""
-    return (
-        arcs.text_at(
-            min(
-                each.at
-                for each in appositive.subtree()
-                if each is appositive or each.tag != "PUNCT"
-            )
-            - 1
-        )
-        == ","
-    )
+    words = (each for each in appositive.subtree() if each is appositive or each.tag != "PUNCT")
+    return arcs.text_at(min(each.at for each in words) - 1) == ","
 
 
 def _clause_parts(noun: Node, copula: Node) -> list[Node]:
@@ -235,7 +226,5 @@ def _joined(arcs: Arcs, spans: list[Span | None]) -> Span | None:
 def _argument(arcs: Arcs, clause: Clause, noun: Node) -> tuple[Span, Node | None]:
     marker = clause.ending if noun is clause.object else preposition(noun)
     if noun is clause.complement and clause.object and clause.object.head is noun:
-        span = arcs.stretch(noun, noun.subtree([clause.object]))  # 鼓励学生[参加活动]
-    else:
-        span = _phrase(arcs, noun, clause.head)
-    return span, marker
+        return arcs.stretch(noun, noun.subtree([clause.object])), marker  # 鼓励学生[参加活动]
+    return _phrase(arcs, noun, clause.head), marker
