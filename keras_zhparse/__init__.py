@@ -34,10 +34,10 @@ def load(
     an entry yields to a known word that the model is sure of; under "force" it always wins.
     """
     from keras_zhparse.models.request import Options
-    from keras_zhparse.parsing.loading import Recipe, open_graph
+    from keras_zhparse.parsing.loading import Recipe, anchored, open_graph
 
     options = Options.of(tasks, words=words, confidence=bool(confidence), dict_mode=dict_mode)
-    recipe = Recipe.of(model, bert, options)
+    recipe = Recipe(anchored(model), anchored(bert), options)
     graph = open_graph(recipe)
     from keras_zhparse.parsing.local import Parser
 

@@ -13,6 +13,7 @@ from keras_zhparse.results.formats import render
 from keras_zhparse.treebank import read_treebank
 from keras_zhparse.treebank.common_words import to_common_words
 from keras_zhparse.treebank.folders import PARTS
+from keras_zhparse.treebank.phrases import with_phrases
 
 # They would drive a terminal or end a line. Tabs and line feeds are the formats' own.
 _CONTROLS = [*range(9), *range(0x0B, 0x20), *range(0x7F, 0xA0), 0x2028, 0x2029]
@@ -65,8 +66,6 @@ def _output(sentences: Sequence[Sentence], form: str, path: str) -> Iterable[str
 
 
 def _derived_brackets(sentence: Sentence, path: str) -> str | None:
-    from keras_zhparse.treebank.phrases import with_phrases
-
     # A CoNLL word may hold a space, but a leaf may not.
     words = tuple(word._replace(text=without_spacing(word.text)) for word in sentence.words)
     try:

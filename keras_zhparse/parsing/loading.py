@@ -27,17 +27,8 @@ class Recipe(NamedTuple):
     bert: str | None
     options: Options
 
-    @classmethod
-    def of(
-        cls,
-        model: str | os.PathLike[str] | None,
-        bert: str | os.PathLike[str] | None,
-        options: Options,
-    ) -> "Recipe":
-        return cls(_anchored(model), _anchored(bert), options)
 
-
-def _anchored(name: str | os.PathLike[str] | None) -> str | None:
+def anchored(name: str | os.PathLike[str] | None) -> str | None:
     if name is None:
         return None
     return os.fspath(Path(name).absolute() if Path(name).is_dir() else name)

@@ -1,6 +1,7 @@
 """A sentence with all that is known of it, and a text with its sentences."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -76,7 +77,11 @@ class Sentence:
     def phrases(self, label: str | None = None) -> list[Phrase]:
         """The phrases with this label, or all of them: from left to right, outermost first."""
         spans = self._required_tree().spans()
-        return [self._phrase(*span) for span in spans if label in (None, span[0])]
+        return [
+            phrase_over(self, name, self.words[first:stop])
+            for name, first, stop in spans
+            if label in (None, name)
+        ]
 
     @cached_property
     def noun_chunks(self) -> tuple[Phrase, ...]:
@@ -85,12 +90,7 @@ class Sentence:
             spans = chunks_from_arcs(self.words)
         else:
             spans = chunks_from_tree(self._required_tree(), self.words)
-        return tuple(self._phrase("NP", first, stop) for first, stop in spans)
-
-    def _phrase(self, label: str, first: int, stop: int) -> Phrase:
-        words = self.words[first:stop]
-        start, end = words[0].start, words[-1].end
-        return Phrase(label, self._slice(start, end), start, end, words)
+        return tuple(phrase_over(self, "NP", self.words[first:stop]) for first, stop in spans)
 
     def _slice(self, start: int, end: int) -> str:
         return self.text[start - self.start : end - self.start]
@@ -105,6 +105,11 @@ class Sentence:
             raise ZhparseError(f"{word!r} is not in this sentence; use one of its `words`")
         if word.head is None:
             raise ZhparseError(_MISSING.format(tree="dependency", task="dep"))
+
+
+def phrase_over(sentence: Sentence, label: str, words: Sequence[Word]) -> Phrase:
+    start, end = words[0].start, words[-1].end
+    return Phrase(label, sentence._slice(start, end), start, end, tuple(words))
 
 
 def entity_tags(sentence: Sentence) -> list[str]:

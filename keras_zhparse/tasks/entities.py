@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from keras_zhparse.document import Sentence, without_spacing
+from keras_zhparse.results.sentence import phrase_over
 from keras_zhparse.tasks.annotated import UNLABELLED, UNSURE, Annotated
 from keras_zhparse.tasks.labels import Labels
 from keras_zhparse.tasks.task import Column, Fields, Mark, Task
@@ -77,12 +78,12 @@ def _joined(sentences: Sequence[Sentence]) -> list[Sentence]:
         return bare and sentence.entities is not None and not sentence.entity_gaps
 
     def joined(sentence: Sentence) -> Sentence:
-        entities = []
-        for entity in given[key(sentence)].entities or ():
-            words = sentence.words[entity.words[0].id - 1 : entity.words[-1].id]
-            entities.append(entity._replace(start=words[0].start, end=words[-1].end, words=words))
-        labels = given[key(sentence)].entity_labels
-        return replace(sentence, entities=tuple(entities), entity_labels=labels)
+        marked = given[key(sentence)]
+        entities = tuple(
+            phrase_over(sentence, each.label, [sentence.words[word.id - 1] for word in each.words])
+            for each in marked.entities or ()
+        )
+        return replace(sentence, entities=entities, entity_labels=marked.entity_labels)
 
     given = {key(each): each for each in sentences if only_entities(each)}
     shared = given.keys() & {key(each) for each in sentences if each.entities is None}

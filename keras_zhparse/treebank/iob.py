@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from keras_zhparse.document import SPACING, Sentence, Word
+from keras_zhparse.results.sentence import phrase_over
 from keras_zhparse.treebank.sentences import (
     HAN,
     TEXT_COMMENT,
@@ -13,7 +14,6 @@ from keras_zhparse.treebank.sentences import (
     are_words,
     check_coverage,
     most,
-    phrase_over,
     running_text,
     sentence_from_words,
     spells,

@@ -11,7 +11,8 @@ from typing import Any
 from keras_zhparse.document import SPACING, Document, Sentence, Word, without_spacing
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import SURROGATE
-from keras_zhparse.treebank.sentences import MalformedLine, phrase_over
+from keras_zhparse.results.sentence import phrase_over
+from keras_zhparse.treebank.sentences import MalformedLine
 
 _KEYS = ("entities", "label", "labels", "spans")
 _FORM = 'each line must be a JSON object such as {"text": "去北京", "entities": [[1, 3, "LOC"]]}'

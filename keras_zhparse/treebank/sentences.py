@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from keras_zhparse.document import SPACING, Phrase, Sentence, Tree, Word, without_spacing
+from keras_zhparse.document import SPACING, Sentence, Tree, Word, without_spacing
 
 # Room for a phrase chain of several labels over each character of the longest sentence.
 MAX_DEPTH = 4000
@@ -86,12 +86,6 @@ def check_coverage(text: str, number: int, forms: Sequence[str]) -> Iterator[Dou
             f"the words cover only {covered} of the {whole} characters of this `# text`. "
             "Is the file cut short, or are rows lost?",
         )
-
-
-def phrase_over(sentence: Sentence, label: str, words: Sequence[Word]) -> Phrase:
-    start, end = words[0].start, words[-1].end
-    text = sentence.text[start - sentence.start : end - sentence.start]
-    return Phrase(label, text, start, end, tuple(words))
 
 
 def sentence_from_words(text: str, words: Sequence[Word], brackets: str | None = None) -> Sentence:

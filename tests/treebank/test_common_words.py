@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keras_zhparse.document import Confidence, Document, Word
+from keras_zhparse.results.sentence import phrase_over
 from keras_zhparse.treebank.common_words import lists, to_common_words
-from keras_zhparse.treebank.sentences import phrase_over, sentence_from_words
+from keras_zhparse.treebank.sentences import sentence_from_words
 from tests.treebank.support import random_heads, read_text, seeded
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from keras_zhparse.document import Phrase, Sentence, Word
+from keras_zhparse.results.sentence import phrase_over
 from keras_zhparse.treebank.common_words import lists
 from keras_zhparse.treebank.common_words.cuts import cut_fused_words
 from keras_zhparse.treebank.common_words.merges import merge_bound_words
-from keras_zhparse.treebank.sentences import phrase_over
 
 
 def to_common_words(sentence: Sentence) -> Sentence:
