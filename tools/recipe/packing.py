@@ -19,7 +19,7 @@ from keras_zhparse.tasks.labels import STANDARDS, Labels
 from recipe.rows import ENTITY_LABELS
 
 _ARRAYS = "model.weights.h5"
-_HEADS = {"graph": "heads.0", "spans": "heads.1"}
+HEADS = {"graph": "heads.0", "spans": "heads.1"}
 _LEAST_TABLE_ROWS, _TABLE_ROWS_IN_CHUNK = 5000, 256
 
 
@@ -33,8 +33,8 @@ def unpacked(config: Config, material: Path, trained: Path, heads: bool = True) 
     assert not heads or len(weights) == len(network.trainable_weights)
     for path, values in weights.items():
         part, _, rest = path.partition(".")
-        if heads or part not in _HEADS:
-            variable = _variable_at(network, f"{_HEADS.get(part, part)}.{rest}")
+        if heads or part not in HEADS:
+            variable = _variable_at(network, f"{HEADS.get(part, part)}.{rest}")
             variable.assign(values.astype(np.float32))
     return network
 

@@ -1,6 +1,8 @@
 """The student's convolutions, and the teacher's BERT with its adapters."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +27,8 @@ from recipe.twin.layers import (
 _ADAPTER_SCALE, _BERT_DROPOUT = 0.3, 0.1
 _ATTENTION = [f"attention.self.{name}" for name in ("query", "key", "value")]
 _PRODUCTS = (_ATTENTION, ["attention.output.dense"], ["intermediate.dense"], ["output.dense"])
+# Multiplies its inputs by the kernel of this number, and adds the bias.
+Product = Callable[[int, Tensor], Tensor]
 
 
 class ConvolutionEncoder(nn.Module):
@@ -135,7 +139,9 @@ class AdaptedBertEncoder(nn.Module):
         self.project = affine(2 * self.kernels[0].shape[1], self.width)
         self.matches = WordListMatches(lists, settings["embedding"]["longest"], self.width)
         self.dropout = TimeDropout(own["dropout"])
-        self.markers = self._lower(bert.tokens["plain"][None])[-1][:, [0, -1]]
+        plain = self._lower(bert.tokens["plain"][None], partial(self._product, self.kernels))
+        self.markers = plain[-1][:, [0, -1]]
+        self.stand_in: Callable[[Tensor], Tensor] | None = None  # for `run_bert`
         self.settled: list[Tensor] = []  # the adapted kernels, once training is over
 
     def adapted_kernels(self) -> list[Tensor]:
@@ -150,35 +156,46 @@ class AdaptedBertEncoder(nn.Module):
     def forward(
         self, characters: Tensor, substrings: Substrings, embedding: StringEmbedding
     ) -> tuple[Tensor, Tensor]:
-        outputs, kernels = self._lower(characters), self.settled or self.adapted_kernels()
+        if self.stand_in:
+            states = self.stand_in(characters)
+        else:
+            product = partial(self._product, self.settled or self.adapted_kernels())
+            states = self.run_bert(characters, product, _BERT_DROPOUT * self.training)
+        vectors = self.dropout(
+            (self.project(self.dropout(states)) + self.matches(substrings)).relu()
+        )
+        return vectors, vectors
+
+    def run_bert(self, characters: Tensor, product: Product, dropout: float) -> Tensor:
+        """[B, n, 2 widths]: a mean of frozen layers, beside the top adapted one."""
+        outputs = self._lower(characters, product)
         mixed = torch.stack(outputs[:0:-2][:3]).mean(0)[:, 1:-1]
         states = torch.cat([self.markers.expand(len(characters), -1, -1), outputs[-1][:, 1:-1]], 1)
         mask = functional.pad(characters > 0, [2, 0], value=True)
         for layer in range(self.frozen_layers, self.layers):
-            states = self._layer(layer, states, mask, kernels, _BERT_DROPOUT * self.training)
-        vectors = self.project(self.dropout(torch.cat([mixed, states[:, 2:]], -1)))
-        vectors = self.dropout((vectors + self.matches(substrings)).relu())
-        return vectors, vectors
+            states = self._layer(layer, states, mask, product, dropout)
+        return torch.cat([mixed, states[:, 2:]], -1)
 
-    def _lower(self, characters: Tensor) -> list[Tensor]:
+    def _product(self, kernels: list[Tensor], at: int, inputs: Tensor) -> Tensor:
+        return functional.linear(inputs.to(self.bert.precision), kernels[at], self.biases[at])
+
+    def _lower(self, characters: Tensor, product: Product) -> list[Tensor]:
         states, mask = self.bert.embed(characters)
         outputs = [states]
         for layer in range(self.frozen_layers):
-            outputs.append(self._layer(layer, outputs[-1], mask, self.kernels, 0.0))
+            outputs.append(self._layer(layer, outputs[-1], mask, product, 0.0))
         return outputs
 
     def _layer(
-        self, layer: int, states: Tensor, mask: Tensor, kernels: list[Tensor], dropout: float
+        self, layer: int, states: Tensor, mask: Tensor, product: Product, dropout: float
     ) -> Tensor:
-        def product(which: int, inputs: Tensor) -> Tensor:
-            at = layer * len(_PRODUCTS) + which
-            return functional.linear(inputs.to(self.bert.precision), kernels[at], self.biases[at])
-
         def added(change: Tensor, name: str) -> Tensor:
             total = states + functional.dropout(change, dropout)
             return self.bert.normalised(total, f"encoder.layer.{layer}.{name}.LayerNorm")
 
-        parts = product(0, states).unflatten(2, (3, self.bert.heads, -1)).permute(2, 0, 3, 1, 4)
+        at = layer * len(_PRODUCTS)
+        parts = product(at, states).unflatten(2, (3, self.bert.heads, -1)).permute(2, 0, 3, 1, 4)
         context = functional.scaled_dot_product_attention(*parts, attn_mask=mask[:, None, None])
-        states = added(product(1, context.transpose(1, 2).flatten(2)), "attention.output")
-        return added(product(3, functional.gelu(product(2, states), approximate="tanh")), "output")
+        states = added(product(at + 1, context.transpose(1, 2).flatten(2)), "attention.output")
+        hidden = functional.gelu(product(at + 2, states), approximate="tanh")
+        return added(product(at + 3, hidden), "output")

@@ -24,7 +24,7 @@ from recipe.twin.batches import in_order
 from recipe.twin.layers import pick
 from recipe.twin.network import Network, Scores, Words
 
-_BATCH_CHARACTERS = 32_000
+_BATCH_CHARACTERS = {"cuda": 32_000, "cpu": 1500}
 
 
 @torch.no_grad()
@@ -33,7 +33,7 @@ def annotate(network: Network, some: Rows, standard: int, least_logit: float = 0
     device = network.embedding.table.device
     found = torch.zeros(len(some.cells), len(FOUND), dtype=torch.int16, device=device)
     network.eval()
-    for batch, places in in_order(some, standard, _BATCH_CHARACTERS, device):
+    for batch, places in in_order(some, standard, _BATCH_CHARACTERS[device.type], device):
         encoded = network.encode(batch.characters)
         words = batch.words(encoded.cuts)
         scores = network.score(encoded, words)

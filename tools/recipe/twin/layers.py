@@ -10,7 +10,7 @@ from torch.nn import functional
 
 Settings = dict[str, Any]
 _BASE = 0x110005
-_FORGET_BIAS = 1.0
+FORGET_BIAS = 1.0
 _CHARACTER_FORGETTING, _MATCH_FORGETTING, _MATCH_SIZE = 0.2, 0.15, 8
 
 
@@ -59,7 +59,7 @@ class BiLSTM(nn.Module):
             if "weight" in name:
                 nn.init.normal_(weights, 0, weights.shape[1] ** -0.5)
             else:
-                nn.init.zeros_(weights).data[units : 2 * units] = _FORGET_BIAS / 2
+                nn.init.zeros_(weights).data[units : 2 * units] = FORGET_BIAS / 2
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         steps = torch.arange(mask.shape[1], device=mask.device)
@@ -155,6 +155,6 @@ def keras_weights(module: nn.Module) -> dict[str, np.ndarray]:
             }
             for part, weights in parts.items():
                 i, f, candidate, o = weights.chunk(4, -1)
-                f = f - _FORGET_BIAS * (part == "biases")
+                f = f - FORGET_BIAS * (part == "biases")
                 found[f"{owner}.{part}.{side}"] = torch.cat([i, f, o, candidate], -1)
     return {name: each.detach().cpu().contiguous().numpy() for name, each in found.items()}

@@ -10,7 +10,7 @@ from recipe.twin.batches import Batch
 from recipe.twin.layers import pick, shifted
 from recipe.twin.network import Network, Scores, Words
 
-_CUT_WEIGHT, _ENTITY_WEIGHT, _PHRASE_WEIGHT = 3.0, 2.0, 0.3
+_CUT_WEIGHT, _ENTITY_WEIGHT, _PHRASE_WEIGHT = 3.0, 3.0, 0.3
 _TEMPERATURE = 2.0
 
 
@@ -48,7 +48,8 @@ def loss(network: Network, batch: Batch, teacher: Network | None) -> Tensor:
             (relations, wanted_relations),
         )
         trees += sum(_soft(*pair, words.mask & ~has_tree) for pair in pairs)
-        names += entities.soft_loss(scores, wanted)
+        if teacher.teaches_entities:
+            names += entities.soft_loss(scores, wanted)
         phrases += _taught_phrases(network, scores, teacher, wanted, words)
     total = _CUT_WEIGHT / 2 * cuts + trees + _ENTITY_WEIGHT * names + _PHRASE_WEIGHT * phrases
     return total / (batch.characters > 0).sum()

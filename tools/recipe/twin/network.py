@@ -152,6 +152,8 @@ class SpanHead(nn.Module):
 
 
 class Network(nn.Module):
+    teaches_entities = True
+
     def __init__(
         self, settings: Settings, about: Settings, strings: list[str], bert: Bert | None = None
     ) -> None:

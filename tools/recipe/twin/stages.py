@@ -35,19 +35,24 @@ _PLENTIFUL = ("PER", "LOC", "DATE", "QUANTITY")  # in encyclopedias
 
 
 class Workshop:
+    _takes_gpu = True
+
     def __init__(self, work: Path, bert: Path, plans: dict[str, Settings]) -> None:
         self._work, self._bert_folder, self._plans = work, bert, plans
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._device = torch.device(
+            "cuda" if self._takes_gpu and torch.cuda.is_available() else "cpu"
+        )
         self._about = json.loads((work / "material/about.json").read_bytes())
         self._train, self._dev, self._pools = (
             read_folder(work / "material" / part) for part in ("train", "dev", "pools")
         )
+        torch.set_flush_denormal(True)
         torch.set_float32_matmul_precision("high")
         torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape
 
     def run(self, stage: str, out: Path) -> None:
         if stage == "teacher":
-            self._fit(stage, *self._segmented(), [], out)
+            self._train_new(stage, *self._segmented(), [], out)
         elif stage == "labels":
             self._label(out)
         else:
@@ -61,12 +66,8 @@ class Workshop:
 
     def _train_student(self, name: str, out: Path) -> None:
         found = {each: np.load(self._work / "labels" / f"{each}.npy") for each in self._raw}
-        sizes = np.array([len(raw.cells) for raw in self._raw.values()]) ** SIZE_POWER
         mix = self._plans["mixes"]["student"]
-        sources = [
-            Source(raw, mix["raw"][0] * size / sizes.sum())
-            for raw, size in zip(self._raw.values(), sizes, strict=True)
-        ]
+        sources = self._raw_sources(mix["raw"][0])
         characters = np.concatenate([raw.cells[:, rows.CHARACTER] for raw in self._raw.values()])
         whole = np.concatenate(list(found.values()))
         for kind, wanted in (
@@ -82,7 +83,13 @@ class Workshop:
             ]
         more, cuts = self._segmented()
         characters, cuts = np.append(characters, more), np.append(whole[:, FOUND_CUT], cuts)
-        self._fit(name, characters, cuts, sources, out, self._teacher)
+        self._train_new(name, characters, cuts, sources, out, self._teacher)
+
+    def _raw_sources(self, share: float) -> list[Source]:
+        total = sum(len(raw.cells) ** SIZE_POWER for raw in self._raw.values())
+        return [
+            Source(raw, share * len(raw.cells) ** SIZE_POWER / total) for raw in self._raw.values()
+        ]
 
     def _segmented(self) -> tuple[np.ndarray, np.ndarray]:
         """The characters whose words are given, and the cuts after them."""
@@ -93,7 +100,7 @@ class Workshop:
         characters, cuts = np.concatenate(parts).T
         return characters, cuts
 
-    def _fit(
+    def _train_new(
         self,
         name: str,
         characters: np.ndarray,
@@ -109,15 +116,29 @@ class Workshop:
         network = Network(settings, self._about, strings, None if teacher else self._bert)
         mix = self._plans["mixes"]["student" if teacher else "teacher"]
         sources += [Source(each, *mix[kind]) for kind, each in self._train.items()]
+        self._fit(network, sources, schedule, out / "checkpoint.safetensors", teacher)
+        self._write(network, out)
+
+    def _fit(
+        self,
+        network: Network,
+        sources: list[Source],
+        schedule: Settings,
+        checkpoint: Path,
+        teacher: Network | None,
+    ) -> None:
         rounds = Rounds(sources, self._pools, schedule["batch_characters"])
-        checkpoint = out / "checkpoint.safetensors"
         fit(network.to(self._device), rounds, schedule, self._dev, checkpoint, teacher)
-        if teacher is None:
+
+    def _write(self, network: Network, out: Path) -> None:
+        if isinstance(network.encoder, AdaptedBertEncoder):  # it will label, and teach
             own = {key: each.half().cpu().numpy() for key, each in network.state_dict().items()}
             save_file(own, out / "twin.safetensors")
         weights = {key: each.astype(np.float16) for key, each in keras_weights(network).items()}
         save_file(weights, out / "weights.safetensors")
-        (out / "strings.json").write_text(json.dumps(strings, ensure_ascii=False), encoding="utf-8")
+        (out / "strings.json").write_text(
+            json.dumps(network.strings, ensure_ascii=False), encoding="utf-8"
+        )
 
     @cached_property
     def _raw(self) -> dict[str, Rows]:

@@ -73,9 +73,13 @@ def fit(
             log.info("Step %d/%d, %.0f s: %s", step, steps, time.monotonic() - started, scores)
 
 
+def _learning(network: Network) -> list[tuple[str, torch.nn.Parameter]]:
+    return [(name, each) for name, each in network.named_parameters() if each.requires_grad]
+
+
 def _save(path: Path, network: Network, optimizer: torch.optim.Optimizer, step: int) -> None:
     tensors = {"step": torch.tensor(step)}
-    for name, weights in network.named_parameters():
+    for name, weights in _learning(network):
         state = {f"{name}/{part}": optimizer.state[weights][part] for part in _ADAM_STATE}
         tensors |= {key: each.detach().clone() for key, each in (state | {name: weights}).items()}
     save_file(tensors, scratch := path.with_suffix(".partial"))
@@ -84,7 +88,7 @@ def _save(path: Path, network: Network, optimizer: torch.optim.Optimizer, step: 
 
 def _restore(path: Path, network: Network, optimizer: torch.optim.Optimizer) -> int:
     tensors = load_file(path, str(network.embedding.table.device))
-    for name, weights in network.named_parameters():
+    for name, weights in _learning(network):
         weights.data.copy_(tensors[name])
         optimizer.state[weights] = {part: tensors[f"{name}/{part}"] for part in _ADAM_STATE}
     return int(tensors["step"])
