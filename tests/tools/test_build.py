@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 import keras_zhparse
 from keras_zhparse.text.folding import fold_strings
@@ -18,7 +19,7 @@ from tests.test_invariants import check
 sys.path.insert(0, str(tiny.ROOT / "tools"))
 
 import own_trees
-from recipe.rows import FOUND_CUT, FOUND_TAG, Rows, text_of
+from recipe.rows import COMMON_CUT, FOUND_CUT, FOUND_TAG, Rows, text_of
 
 TOOLS = tiny.ROOT / "tools"
 BERT = tiny.DATA / "models/format-2/joint-adapters/bert"
@@ -140,3 +141,25 @@ def test_a_killed_stage_resumes_and_ends_where_it_would_have(built, tmp_path):
     assert "Step 10/20" not in build(tmp_path, "--only", "student")
     first, second = (each / "work/student/weights.safetensors" for each in (built, tmp_path))
     assert first.read_bytes() == second.read_bytes()
+
+
+def test_the_short_way_starts_from_the_first_models_weights(built, tmp_path):
+    shutil.copytree(built / "work/material", tmp_path / "work/material")
+    plans = json.loads((TOOLS / "recipe/short-plans.json").read_bytes())
+    plans["labels"] |= {"shards": 1, "shard_characters": 500}
+    for name in ("teacher", "student"):
+        plans[name]["settings"] = small_plans()[name]["settings"]
+        for phase in plans[name]["phases"]:
+            phase["schedule"] |= {"steps": 10, "batch_characters": 100, "learning_rate": 0}
+    (tmp_path / "plans.json").write_text(json.dumps(plans))
+    stages = ["first", "teacher", "labels", "student"]
+    build(tmp_path, "--first", built / "out/pretrained", "--only", *stages)
+    for name in ("teacher", "student"):
+        first, second = (
+            load_file(each / f"work/{name}/weights.safetensors") for each in (built, tmp_path)
+        )
+        assert first.keys() == second.keys()
+        for path, weights in first.items():  # tables are stored to two decimals
+            np.testing.assert_allclose(second[path], weights, atol=0.006, err_msg=path)
+    found = Rows.read(tmp_path / "work/labels/marked.npz").cells[:, COMMON_CUT]
+    assert set(found.tolist()) == {0, 1}
