@@ -195,7 +195,10 @@ class AdaptedBertEncoder(nn.Module):
 
         at = layer * len(_PRODUCTS)
         parts = product(at, states).unflatten(2, (3, self.bert.heads, -1)).permute(2, 0, 3, 1, 4)
-        context = functional.scaled_dot_product_attention(*parts, attn_mask=mask[:, None, None])
+        queries, keys, values = parts
+        context = functional.scaled_dot_product_attention(
+            queries, keys, values, mask[:, None, None]
+        )
         states = added(product(at + 1, context.transpose(1, 2).flatten(2)), "attention.output")
         hidden = functional.gelu(product(at + 2, states), approximate="tanh")
         return added(product(at + 3, hidden), "output")
