@@ -37,11 +37,16 @@ class ShortWorkshop(Workshop):
         else:
             network, guide = self._first(stage), self._first(stage, own_lists=True)
             guide.requires_grad_(False).eval().teaches_entities = False
+        first = {name: each.detach().clone() for name, each in network.named_parameters()}
         for number, phase in enumerate(plan["phases"]):
             sources = self._sources(phase["mix"])
             self._fit(
                 network, sources, phase["schedule"], out / f"phase-{number}.safetensors", guide
             )
+        # A step back towards the first weights undoes forgetting, and costs the new labels little.
+        for name, weights in network.named_parameters():
+            if ".entities." not in name:
+                weights.data.lerp_(first[name], plan["step_back"])
         return self._write(network, out)
 
     def _first(self, name: str, own_lists: bool = False) -> Network:

@@ -88,16 +88,16 @@ def rough_scores(network: Network, gold: Rows) -> dict[str, float]:
 
 
 def _words(some: Rows, columns: np.ndarray) -> set[tuple]:
-    """Each word's span, its head's end and its relation, from columns of cuts and those two."""
+    """Each word's span, its head's and its relation, from columns of cuts and those two."""
     lasts = np.flatnonzero(columns[:, 0] == 1)
     _, heads, relations = columns[lasts].T
     sentence_starts = some.bounds[np.searchsorted(some.bounds, lasts, "right") - 1]
-    head_ends = lasts[np.searchsorted(lasts, sentence_starts) + np.maximum(heads, 1) - 1]
+    starts = np.append(0, lasts[:-1] + 1)
+    places = np.searchsorted(lasts, sentence_starts) + np.maximum(heads, 1) - 1
     table = [
-        np.append(-1, lasts[:-1]),
+        starts,
         lasts,
-        (head_ends + 1) * (heads > 0),
-        relations * (heads > 0),
+        *(each * (heads > 0) for each in (starts[places], lasts[places], relations)),
     ]
     return set(map(tuple, np.stack(table, 1).tolist()))
 
