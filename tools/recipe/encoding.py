@@ -1,7 +1,6 @@
 """Texts, marked texts and trees as Rows. The model's own text rules fold and constrain them."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -11,16 +10,11 @@ from keras_zhparse.document import Sentence, without_spacing
 from keras_zhparse.text.characters import read_characters
 from keras_zhparse.text.constraints import CUT, JOIN
 from recipe import rows
+from recipe.drafts import mark_drafts
 from recipe.rows import ALL_OPEN, COMMON_CUT, CUTS, ENTITY, OPEN, UNKNOWN, Row, label_bits, mark
 
 Spans = Sequence[tuple[int, int, str]]
 _TEXTS_AT_ONCE = 20_000
-# What is beyond doubt in a corpus that marks no dates or amounts.
-_DRAFTS = {
-    "DATE": r"(?<![\d.前])((1[5-9]|20)\d\d年(?![代前度级历的来])(\d\d?月(\d\d?[日号])?)?"
-    r"|\d\d?月\d\d?[日号])",
-    "PERCENT": r"(?<![\d.,-])\d+(\.\d+)?%",
-}
 
 
 def blank_rows(texts: Sequence[str]) -> list[np.ndarray]:
@@ -107,15 +101,7 @@ class TreeEncoder:
 
 def _mark_all(cells: np.ndarray, spans: Spans, speaks_for: Sequence[str]) -> None:
     cells[:, OPEN] = ALL_OPEN & ~label_bits(speaks_for)
-    # A draft must not part a known word.
-    drafts = _drafted(rows.text_of(cells), speaks_for)
-    drafts = [each for each in drafts if cells[[each[0] - 1, each[1] - 1]][:, CUTS].all()]
-    for start, end, label in (*spans, *drafts):
+    for start, end, label in spans:
         if start < end and not cells[start:end, ENTITY].any():
             mark(cells, start, end, label)
-
-
-def _drafted(text: str, speaks_for: Sequence[str]) -> Iterable[tuple[int, int, str]]:
-    for label, pattern in _DRAFTS.items():
-        if label not in speaks_for:
-            yield from ((*match.span(), label) for match in re.finditer(pattern, text))
+    mark_drafts(cells, [label for label in rows.ENTITY_LABELS if label not in speaks_for])

@@ -12,6 +12,7 @@ import numpy as np
 from safetensors.torch import load_file
 
 from recipe import rows
+from recipe.drafts import mark_drafts
 from recipe.rows import COMMON, ENTITY, ENTITY_LABELS, TAG, TREEBANK, UNKNOWN, Row, Rows
 from recipe.twin.batches import Source
 from recipe.twin.eight_bit import EightBitStates
@@ -118,6 +119,8 @@ def _labelled(teacher: Network, some: Sequence[Row]) -> Rows:
         cells[:, rows.OPEN], cells[ends, TAG:] = 0, found[ends, rows.FOUND_TAG :]
         cells[cells[:, rows.HEAD] == 0, rows.RELATION] = UNKNOWN
         done += (part[at] for at in range(len(part)))
+    for row in done:
+        mark_drafts(row.cells, ["WORK"])
     return Rows.of(done)
 
 
