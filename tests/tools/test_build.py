@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,9 @@ from recipe.rows import COMMON_CUT, FOUND_CUT, FOUND_TAG, Rows, text_of
 
 TOOLS = tiny.ROOT / "tools"
 BERT = tiny.DATA / "models/format-2/joint-adapters/bert"
-TREES = list(islice(own_trees.trees_in(own_trees.FOLDER / "written-news.txt"), 90))
+# On busy cores, PyTorch's threads would spend their time waiting for each other.
+ONE_THREAD = {"OMP_NUM_THREADS": "1"}
+TREES = list(islice(own_trees.trees_in(own_trees.FOLDER / "written-news.txt"), 50))
 PARTS = {"train": TREES[:20], "dev": TREES[20:25], "test": TREES[25:30]}
 PLACES = [("provinces", "云岭省"), ("cities", "青川市"), ("areas", "南湖区"), ("streets", "石桥镇")]
 
@@ -49,7 +52,7 @@ def write_data(data):
     write(data / "lexicons/cc-cedict.txt.gz", ["學校 学校 [xue2 xiao4] /school/"])
     write(data / "lexicons/places.tsv.gz", (f"{level}\t1\t{name}" for level, name in PLACES))
     write(data / "lexicons/brands.tsv", ["云杉茶\tbrands/amenity/cafe"])
-    write(data / "text/news.txt", map(own_trees.text_of, TREES[25:]))
+    write(data / "text/news.txt", map(own_trees.text_of, TREES[25:50]))
     for source in json.loads((TOOLS / "sources/manifest.json").read_bytes())["downloaded"]:
         for name in source["makes"]:  # so that nothing is left to download
             if not (data / name).exists():
@@ -58,7 +61,7 @@ def write_data(data):
 
 def small_plans():
     plans = json.loads((TOOLS / "recipe/plans.json").read_bytes())
-    plans["material"] = {"pool_size": 30, "most_trees": 20}
+    plans["material"] = {"pool_size": 30, "most_sentences": 20}
     for name, plan in plans.items():
         for part, settings in plan.get("settings", {}).items():
             settings |= tiny.SIZES.get(part, {})
@@ -75,7 +78,9 @@ def small_plans():
 def build(folder, *flags):
     command = [sys.executable, TOOLS / "build_bundled_model", folder / "data", folder / "work"]
     command += ["--out", folder / "out", "--bert", BERT, "--plans", folder / "plans.json"]
-    done = subprocess.run([*command, *flags], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [*command, *flags], capture_output=True, text=True, check=False, env=os.environ | ONE_THREAD
+    )
     assert done.returncode == 0, done.stderr
     return done.stderr
 
@@ -99,7 +104,7 @@ def test_every_shipped_model_is_written_and_the_bundled_one_parses(built):
 def test_no_test_sentence_is_among_the_raw_text(built):
     raw = Rows.read(built / "work/material/raw/news.npz")
     texts = {text_of(raw[at].cells) for at in range(len(raw))}
-    assert len(texts & set(fold_strings([own_trees.text_of(each) for each in TREES[30:]]))) > 30
+    assert len(texts & set(fold_strings([own_trees.text_of(each) for each in TREES[30:]]))) > 15
     assert texts.isdisjoint(fold_strings([own_trees.text_of(each) for each in PARTS["test"]]))
 
 
@@ -135,7 +140,9 @@ def test_a_killed_stage_resumes_and_ends_where_it_would_have(built, tmp_path):
         BERT,
     ]
     command += ["--plans", tmp_path / "plans.json", "--only", "student"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=os.environ | ONE_THREAD
+    ) as process:
         next(line for line in process.stderr if line.startswith("Step 10/20"))
         process.kill()
     assert "Step 10/20" not in build(tmp_path, "--only", "student")

@@ -5,6 +5,7 @@ import json
 import logging
 import re
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -34,18 +35,18 @@ _LAST_TOKEN = 0x10000  # BERT knows next to no character above it
 
 
 def write_material(
-    data: Path, text: Path, bert: Path, out: Path, pool_size: int, most_trees: int | None
+    data: Path, text: Path, bert: Path, out: Path, pool_size: int, most_sentences: int | None
 ) -> None:
-    """`most_trees` shortens the project's own treebank, for a trial."""
+    """`most_sentences` shortens each set of the project's own, and of raw text, for a trial."""
     write_treebank(text, out / "own-train.conllu", out / "own-dev.conllu")
     for part in ("train", "dev"):
         path = out / f"own-{part}.conllu"
-        blocks = path.read_text("utf-8").split("\n\n")[:most_trees]
+        blocks = path.read_text("utf-8").split("\n\n")[:most_sentences]
         path.write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
         lines = (_GCDT_DATE.sub(r"\1 \2", line) for line in read_lines(data / f"gcdt/{part}.txt"))
         (out / f"gcdt-{part}.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
     trees = TreeEncoder()
-    _write(out / "train", _labelled(data, out, trees, "train"))
+    _write(out / "train", _labelled(data, out, trees, "train", most_sentences))
     about = {
         "tags": list(trees.tags),
         "relations": list(trees.relations),
@@ -53,7 +54,7 @@ def write_material(
         "word_lists": names.word_lists(data / "lexicons"),
     }
     (out / "about.json").write_text(json.dumps(about, ensure_ascii=False), encoding="utf-8")
-    _write(out / "dev", _labelled(data, out, trees, "dev"))
+    _write(out / "dev", _labelled(data, out, trees, "dev", most_sentences))
     _write(out / "pools", _pools(data / "lexicons", pool_size))
     _write_tokens(bert, out / "tokens.npz")
 
@@ -62,7 +63,7 @@ def write_material(
     held_out = HeldOut([*texts, *(each for each, _ in corpora.own_marked(dev=True))])
     own = {f"own-{path.stem}": path for path in sorted(FOLDER.glob("raw-*.txt"))}
     for name, path in (text_files(text) | own).items():
-        cells = blank_rows(list(varied_sentences(path, held_out)))
+        cells = blank_rows(list(islice(varied_sentences(path, held_out), most_sentences)))
         _write(out / "raw", {name: list(map(Row, cells))})
 
 
@@ -74,7 +75,9 @@ def _write(folder: Path, sets: dict[str, list[Row]]) -> None:
             log.info("%s/%s: %d rows, %d characters", folder.name, name, len(rows), len(rows.cells))
 
 
-def _labelled(data: Path, out: Path, trees: TreeEncoder, part: str) -> dict[str, list[Row]]:
+def _labelled(
+    data: Path, out: Path, trees: TreeEncoder, part: str, most: int | None
+) -> dict[str, list[Row]]:
     def encoded(sentences: Sequence[Sentence], standard: int) -> list[Row]:
         return trees.rows([with_phrases(each) for each in sentences], standard)
 
@@ -88,7 +91,7 @@ def _labelled(data: Path, out: Path, trees: TreeEncoder, part: str) -> dict[str,
         "gsd-common": common,
         "own": encoded(read_treebank(out / f"own-{part}.conllu"), COMMON),
         "gcdt": trees.rows(read_treebank(out / f"gcdt-{part}.txt"), COMMON),
-        "marked": marked_rows(corpora.own_marked(part == "dev"), ENTITY_LABELS),
+        "marked": marked_rows(corpora.own_marked(part == "dev")[:most], ENTITY_LABELS),
     }
     if part == "train":
         for name, (_, complete) in corpora.PUBLIC.items():
