@@ -26,7 +26,7 @@ class Parser(BaseParser):
             threading.Event().wait()
         return [Document(text, ()) for text in texts]
 
-parse._parser = lambda arguments: Parser()
+parse._parser = lambda *_: Parser()
 main(["parse", "--format=json", *sys.argv[1:]])
 """
 

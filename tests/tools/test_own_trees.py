@@ -74,7 +74,11 @@ def test_a_missing_sentence_is_counted_and_left_out(borrowed, tmp_path, caplog, 
 @pytest.fixture(scope="module")
 def held_out(tmp_path_factory):
     path = tmp_path_factory.mktemp("trees") / "dev.conllu"
-    trees = filter(own_trees.is_dev, own_trees.written_trees())
+    unlearnt = {"written-runons", "written-business", "written-english"}  # by the bundled model
+    files = [each for each in own_trees.FOLDER.glob("written-*.txt") if each.stem not in unlearnt]
+    trees = filter(
+        own_trees.is_dev, (t for each in sorted(files) for t in own_trees.trees_in(each))
+    )
     path.write_text("".join(map(own_trees.to_conllu, trees)), encoding="utf-8")
     return read_treebank(path)
 

@@ -182,7 +182,7 @@ def test_embed_puts_words_and_characters_in_one_file(trained, tmp_path):
     flags = [f"--model={trained[1]}", "--preset=stack-tree-lstm", f"--out={tmp_path / 'vectors'}"]
     main(["embed", str(tmp_path / "text"), *flags])
     vectors = read_vectors(tmp_path / "vectors", longest=4)
-    assert vectors["我"].shape == vectors["我们"].shape == (64,)
+    assert vectors["我"].shape == vectors["妈妈"].shape == (64,)
 
 
 @pytest.mark.parametrize("header", ["", "\ufeff3 2\r\n"])

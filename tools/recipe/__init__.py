@@ -1,1 +1,1 @@
-"""The stages that make the shipped models. docs/building.md describes them."""
+"""The stages that make models. docs/building.md describes them."""
