@@ -5,7 +5,6 @@ where a row has none, the chances that it gave before.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -77,7 +76,8 @@ class ShortWorkshop(Workshop):
     def _label(self, out: Path) -> None:
         teacher, marked = self._first_teacher(remember=False), self._train["marked"]
         teacher.load_state_dict(load_file(self._work / "teacher/twin.safetensors"))
-        shards = dict(enumerate(islice(self._shards(), self._plans["labels"]["shards"])))
+        numbers = map(str, range(self._plans["labels"]["shards"]))
+        shards = dict(zip(numbers, self._shards(), strict=False))
         own = [marked[at]._replace(standard=COMMON) for at in range(len(marked))]
         for name, some in {"marked": own, **shards}.items():
             if not (out / f"{name}.npz").exists():
