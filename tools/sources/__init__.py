@@ -1,4 +1,4 @@
-"""The public data that the shipped models learn from, as manifest.json lists it."""
+"""The public data that the build learns from, as manifest.json lists it."""
 
 from sources.download import download_data
 
