@@ -63,8 +63,13 @@ class ConvolutionConfig:
     width: int = 128
     dilations: tuple[int, ...] = (1, 1, 2, 1)
     lstm_layers: int = _optional_count(0)  # BiLSTMs over characters, above the convolutions
+    lstm_units: int = _optional_count(0)  # their outputs stand beside those; with 0, are added
     cut_depth: int = _optional_count(0)  # the convolutions that word boundaries need; 0 for all
     dropout: float = _fraction(0.2)
+
+    def __post_init__(self) -> None:
+        if self.lstm_units and (self.cut_depth or not self.lstm_layers):
+            raise ZhparseError("convolutions.lstm_units needs lstm_layers and a cut_depth of 0")
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ _LATER_LABELS = {"entities": [], "standards": ["treebank"], "arcs": True}
 # Each setting that a saved model may lack, with the value that does what its release did.
 _LATER_SETTINGS: dict[str, dict[str, Any]] = {
     "ngrams": {"mark_words": True, "orders": 0, "shared_dropout": True},
-    "convolutions": {"cut_depth": 0},
+    "convolutions": {"cut_depth": 0, "lstm_units": 0},
     "kmcnn": {"activation": "tanh", "prune_below": 0.0}
     | dict.fromkeys(("direct_edges", "centred", "rectified"), False)
     | dict.fromkeys(("chart_labels", "one_gold_tree", "substrings"), False),

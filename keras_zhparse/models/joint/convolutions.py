@@ -24,7 +24,9 @@ class ConvolutionEncoder(Encoder):
         strings: Sequence[str],
         lists: int,
     ) -> None:
-        super().__init__(width := config.width)
+        width, units = config.width, config.lstm_units
+        super().__init__(width + 2 * units)
+        self._lstms_beside = units > 0
         self.dilations = config.dilations
         self.cut_depth = config.cut_depth
         # Characters get a second, wider table: they are few, and carry most of the signal.
@@ -35,7 +37,10 @@ class ConvolutionEncoder(Encoder):
         self.project = Affine((2 * min(embedding.longest, 3) - 1) * embedding.size, width)
         self.matches = WordListMatches(lists, embedding.longest, width) if lists else None
         self.windows = [Affine(3 * width, width) for _ in config.dilations]
-        self.lstms = [BiLSTM(width, width // 2) for _ in range(config.lstm_layers)]
+        self.lstms = [
+            BiLSTM(2 * units if at and units else width, units or width // 2)
+            for at in range(config.lstm_layers)
+        ]
         self.dropout = time_dropout(config.dropout)
         self.built = True
 
@@ -53,10 +58,13 @@ class ConvolutionEncoder(Encoder):
             vectors += tf.nn.relu(window(windows(inputs, batch.lengths, [-dilation, 0, dilation])))
             if depth == self.cut_depth:
                 shallow = self.dropout(vectors * scale, training=training)
-        vectors *= scale
-        for lstm in self.lstms:
+        vectors = local = vectors * scale
+        for at, lstm in enumerate(self.lstms):
             run = lstm if training else lstm.infer
-            vectors += run(self.dropout(vectors, training=training), batch.lengths)
+            outputs = run(self.dropout(vectors, training=training), batch.lengths)
+            vectors = outputs if self._lstms_beside and not at else vectors + outputs
+        if self._lstms_beside:
+            vectors = tf.concat([local, vectors], -1)
         vectors = self.dropout(vectors, training=training)
         return Features(vectors, substrings, vectors if shallow is None else shallow)
 
