@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from itertools import islice
 
 import numpy as np
@@ -13,6 +14,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import keras_zhparse
+from keras_zhparse.models.storage import load_network
 from keras_zhparse.text.folding import fold_strings
 from tests import tiny
 from tests.test_invariants import check
@@ -20,7 +22,7 @@ from tests.test_invariants import check
 sys.path.insert(0, str(tiny.ROOT / "tools"))
 
 import own_trees
-from recipe.rows import COMMON_CUT, FOUND_CUT, FOUND_TAG, Rows, text_of
+from recipe.rows import COMMON_CUT, TAG, Rows, text_of
 
 TOOLS = tiny.ROOT / "tools"
 BERT = tiny.DATA / "models/format-2/joint-adapters/bert"
@@ -59,19 +61,24 @@ def write_data(data):
                 write(data / name, ["云杉\t1"])
 
 
-def small_plans():
-    plans = json.loads((TOOLS / "recipe/plans.json").read_bytes())
+def small_plans(file="plans.json", **schedule):
+    plans = json.loads((TOOLS / "recipe" / file).read_bytes())
     plans["material"] = {"pool_size": 30, "most_sentences": 20}
     for name, plan in plans.items():
         for part, settings in plan.get("settings", {}).items():
             settings |= tiny.SIZES.get(part, {})
-        if "schedule" in plan:
+        for phase in plan.get("phases", ()):
             plan["settings"]["embedding"]["max_strings"] = 300
-            plan["schedule"] |= {"steps": 20, "batch_characters": 200}
+            phase["schedule"] |= {"steps": 20, "batch_characters": 200} | schedule
         if name in ("kmcnn", "stack-tree-lstm"):
-            plan |= {"epochs": 1, "silver_characters": 300}
-    plans["student"]["settings"]["convolutions"]["lstm_layers"] = 1
-    plans["encoder"]["settings"]["convolutions"]["lstm_layers"] = 0
+            plan["epochs"] = 1
+    plans["labels"] = {"": {"characters": 600, "treebank_tenths": 0}}
+    student, encoder = (plans[name]["settings"] for name in ("student", "encoder"))
+    student["convolutions"]["cut_depth"] = 1
+    units = student["graph"]["units"]
+    encoder["convolutions"] |= {"lstm_units": units, "lstm_layers": 2, "cut_depth": 0}
+    encoder["graph"] |= {"units": 2 * units, "layers": 0}
+    encoder["embedding"]["max_strings"] = 100
     return plans
 
 
@@ -101,6 +108,12 @@ def test_every_shipped_model_is_written_and_the_bundled_one_parses(built):
     check(keras_zhparse.load(built / "out/pretrained").parse("他于5月3日去了北京。"))
 
 
+def test_a_shipped_model_names_the_public_bert_and_not_the_builds_copy(built):
+    with zipfile.ZipFile(built / "out/pretrained/accurate/model.keras") as archive:
+        settings = json.loads(archive.read("config.json"))["config"]["settings"]
+    assert settings["adapters"]["source"] == "google-bert/bert-base-chinese"
+
+
 def test_no_test_sentence_is_among_the_raw_text(built):
     raw = Rows.read(built / "work/material/raw/news.npz")
     texts = {text_of(raw[at].cells) for at in range(len(raw))}
@@ -109,13 +122,13 @@ def test_no_test_sentence_is_among_the_raw_text(built):
 
 
 def test_the_keras_teacher_gives_the_labels_that_its_twin_gave(built):
-    raw = Rows.read(built / "work/material/raw/news.npz")
-    found = np.load(built / "work/labels/news.npy")
+    raw = Rows.read(built / "work/labels/news.npz")
     tags = json.loads((built / "work/material/about.json").read_bytes())["tags"]
     texts = [text_of(raw[at].cells) for at in range(len(raw))]
     parser = keras_zhparse.load(built / "work/accurate", tasks=["tags"])
     expected = {
-        (int(last), *tags[found[last, FOUND_TAG]]) for last in np.flatnonzero(found[:, FOUND_CUT])
+        (int(last), *tags[raw.cells[last, TAG]])
+        for last in np.flatnonzero(raw.cells[:, COMMON_CUT])
     }
     words = {
         (int(start) + word.end - 1, word.upos, word.xpos)
@@ -124,7 +137,7 @@ def test_the_keras_teacher_gives_the_labels_that_its_twin_gave(built):
         )
         for word in document.words
     }
-    # The text rules may cut a folded text otherwise than they cut the original.
+    # The twin ran in eight bits, and the text rules may cut a folded text otherwise.
     assert len(words & expected) > 0.97 * len(words | expected)
 
 
@@ -153,12 +166,10 @@ def test_a_killed_stage_resumes_and_ends_where_it_would_have(built, tmp_path):
 
 def test_the_short_way_starts_from_the_first_models_weights(built, tmp_path):
     shutil.copytree(built / "work/material", tmp_path / "work/material")
-    plans = json.loads((TOOLS / "recipe/short-plans.json").read_bytes())
-    plans["labels"] |= {"shards": 1, "shard_characters": 500}
-    for name in ("teacher", "student"):
-        plans[name]["settings"] = small_plans()[name]["settings"]
-        for phase in plans[name]["phases"]:
-            phase["schedule"] |= {"steps": 10, "batch_characters": 100, "learning_rate": 0}
+    plans = small_plans("short-plans.json", steps=10, batch_characters=100, learning_rate=0)
+    plans["teacher"]["settings"] = small_plans()["teacher"]["settings"]
+    plans["student"]["phases"] = plans["student"]["phases"][-2:]
+    plans["teacher"]["phases"] = plans["teacher"]["phases"][-1:]
     (tmp_path / "plans.json").write_text(json.dumps(plans))
     stages = ["first", "teacher", "labels", "student"]
     build(tmp_path, "--first", built / "out/pretrained", "--only", *stages)
@@ -171,3 +182,14 @@ def test_the_short_way_starts_from_the_first_models_weights(built, tmp_path):
             np.testing.assert_allclose(second[path], weights, atol=0.006, err_msg=path)
     found = Rows.read(tmp_path / "work/labels/marked.npz").cells[:, COMMON_CUT]
     assert set(found.tolist()) == {0, 1}
+
+
+def test_the_papers_parsers_keep_the_students_convolutions_and_its_most_used_strings(built):
+    student = load_network(built / "work/bundled")
+    rows = {string: row for row, string in enumerate(student.strings, 1)}
+    for name in ("kmcnn", "stack-tree-lstm"):
+        network = load_network(built / "work" / name)
+        assert sum(len(each) > 1 for each in network.strings) == 100 < len(rows)
+        kept = [0, *map(rows.get, network.strings)]
+        assert np.array_equal(network.embedding.table, student.embedding.table.numpy()[kept])
+        assert np.array_equal(network.encoder.windows[0].kernel, student.encoder.windows[0].kernel)

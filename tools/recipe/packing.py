@@ -12,15 +12,16 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from keras_zhparse.files import replacing
-from keras_zhparse.models.config import Config
+from keras_zhparse.models.config import AdapterConfig, Config
 from keras_zhparse.models.network import Network
 from keras_zhparse.models.storage import MANIFEST, WEIGHTS
 from keras_zhparse.tasks.labels import STANDARDS, Labels
 from recipe.rows import ENTITY_LABELS
 
-_ARRAYS = "model.weights.h5"
+_ARRAYS, _CONFIG = "model.weights.h5", "config.json"
 HEADS = {"graph": "heads.0", "spans": "heads.1"}
-_LEAST_TABLE_ROWS, _TABLE_ROWS_IN_CHUNK = 5000, 256
+_LEAST_TABLE_ROWS, _LEAST_MATRIX_SIZE = 5000, 20_000
+_ROWS_IN_CHUNK, _ROWS_IN_TIGHT_CHUNK = 256, 16
 
 
 def unpacked(config: Config, material: Path, trained: Path, heads: bool = True) -> Network:
@@ -46,9 +47,10 @@ def _variable_at(network: Network, path: str) -> Any:
     return reduce(step, path.split("."), network)
 
 
-def copy_compactly(model: Path, out: Path) -> None:
+def copy_compactly(model: Path, out: Path, tight: bool) -> None:
     """Tables keep two decimals, in about eight bits, and other weights half precision. Loading
-    widens them again."""
+    widens them again. If `tight`, other matrices keep three decimals, which is slower to load."""
+    rows = _ROWS_IN_TIGHT_CHUNK if tight else _ROWS_IN_CHUNK
     out.mkdir(parents=True, exist_ok=True)
     with (
         zipfile.ZipFile(model / WEIGHTS) as source,
@@ -62,9 +64,9 @@ def copy_compactly(model: Path, out: Path) -> None:
             def copy(name: str, item: h5py.Group | h5py.Dataset) -> None:
                 if isinstance(item, h5py.Group):
                     new.create_group(name).attrs.update(item.attrs)
-                elif item.ndim == 2 and len(item) >= _LEAST_TABLE_ROWS:
-                    chunks = _TABLE_ROWS_IN_CHUNK, item.shape[1]
-                    new.create_dataset(name, data=item[()].round(2), chunks=chunks, scaleoffset=2)
+                elif digits := _decimals(item, tight):
+                    values, chunks = item[()].round(digits), (rows, item.shape[1])
+                    new.create_dataset(name, data=values, chunks=chunks, scaleoffset=digits)
                 else:
                     new[name] = item[()].astype(
                         np.float16 if item.dtype == np.float32 else item.dtype
@@ -73,7 +75,25 @@ def copy_compactly(model: Path, out: Path) -> None:
             old.visititems(copy)
         for name in source.namelist():
             if name != _ARRAYS:
-                archive.writestr(name, source.read(name))
+                content = source.read(name)
+                archive.writestr(name, _with_public_bert(content) if name == _CONFIG else content)
         # Weights hardly shrink, and unpacking them would slow every start.
         archive.write(narrow, _ARRAYS, zipfile.ZIP_STORED)
     (out / MANIFEST).write_bytes((model / MANIFEST).read_bytes())
+
+
+def _with_public_bert(content: bytes) -> bytes:
+    """The build may have read a local copy, which no user has."""
+    saved = json.loads(content)
+    if adapters := saved["config"]["settings"]["adapters"]:
+        adapters["source"] = AdapterConfig().source
+        return json.dumps(saved).encode()
+    return content
+
+
+def _decimals(weights: h5py.Dataset, tight: bool) -> int | None:
+    if weights.ndim != 2:
+        return None
+    if len(weights) >= _LEAST_TABLE_ROWS:
+        return 2
+    return 3 if tight and weights.size >= _LEAST_MATRIX_SIZE else None

@@ -1,6 +1,6 @@
 """A sentence as one table of integers, which can be cut and spliced. It needs only NumPy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,10 +23,9 @@ TREEBANK, COMMON = range(2)
     RELATION,
 ) = COLUMNS = range(9)
 CUTS = [TREEBANK_CUT, COMMON_CUT]
-# The columns of a network's own labels for a character. The last three are its word's.
-FOUND_CUT, FOUND_ENTITY, FOUND_TAG, FOUND_HEAD, FOUND_RELATION = FOUND = range(5)
-# A set of raw text is drawn from by this power of its size, so that small genres are heard.
-SIZE_POWER = 0.7
+# The columns of a network's own labels for a character. The first is for the other word standard,
+# and the last three are its word's.
+OTHER_CUT, FOUND_CUT, FOUND_ENTITY, FOUND_TAG, FOUND_HEAD, FOUND_RELATION = FOUND = range(6)
 
 
 class Row(NamedTuple):
@@ -94,13 +93,8 @@ class Rows:
         arrays = {name: np.ascontiguousarray(each) for name, each in self._arrays.items()}
         np.savez_compressed(path, allow_pickle=False, **arrays)
 
-    def chosen(self, which: np.ndarray, cells: np.ndarray) -> "Rows":
-        """Those rows for which `which` is true, with these cells in place of their own."""
-        arrays = self._arrays
-        by_row = {name: arrays[name][which] for name in ("lengths", "standards", "phrase_counts")}
-        phrases = arrays["phrases"][np.repeat(which, arrays["phrase_counts"])]
-        columns = cells[np.repeat(which, arrays["lengths"])].T
-        return Rows(by_row | {"columns": columns, "phrases": phrases})
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.__getitem__, range(len(self)))
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

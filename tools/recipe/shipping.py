@@ -44,7 +44,8 @@ class Shipper:
             return self._count_words()
         (self._calibrate if stage in _TWINS else self._train_head)(stage, folder)
         log.info("%s: %s", stage, json.loads((folder / MANIFEST).read_bytes())["dev_scores"])
-        return copy_compactly(folder, self._models / stage.removeprefix("bundled"))
+        out = self._models / stage.removeprefix("bundled")
+        return copy_compactly(folder, out, tight=stage not in _TWINS)
 
     def _config(self, name: str) -> Config:
         config = override(PRESETS[self._plans[name]["preset"]], self._plans[name]["settings"])
@@ -77,7 +78,7 @@ class Shipper:
         encoder = {part: shared[part] for part in ("embedding", "convolutions")}
         config = override(override(PRESETS[stage], encoder), plan["settings"])
         donor = unpacked(config, self._material, self._work / "encoder", heads=False)
-        silver = list(silver_trees(self._work, plan["silver_characters"]))
+        silver = list(silver_trees(self._work))
         common = Corpus(gsd("train") + self._own("train"), gsd("dev"), silver)
         run = Run(folder, plan["epochs"], resume=(folder / CHECKPOINT).exists(), encoder_of=donor)
         train(config, Corpus(common=common), run)

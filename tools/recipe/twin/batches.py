@@ -34,6 +34,9 @@ class Batch(NamedTuple):
         return self.cells[:, :, rows.TREEBANK_CUT : rows.COMMON_CUT + 1]
 
     def words(self, cut_logits: Tensor) -> Words:
+        return Words.ending(self.word_ends(cut_logits))
+
+    def word_ends(self, cut_logits: Tensor) -> Tensor:
         """By the annotation, else by the text rules, else by the logits."""
         common, ruled = self.standards[:, None] == COMMON, self.cells[:, :, rows.RULED_CUT]
         given, guessed = (
@@ -41,7 +44,7 @@ class Batch(NamedTuple):
             for each in (self.given_cuts, cut_logits)
         )
         cuts = torch.where(given != UNKNOWN, given, torch.where(ruled != UNKNOWN, ruled, guessed))
-        return Words.ending((cuts > 0) & (self.characters > 0))
+        return (cuts > 0) & (self.characters > 0)
 
 
 class Source(NamedTuple):

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +22,7 @@ from recipe.twin.layers import (
     table,
     with_endings,
 )
+from recipe.twin.precision import quickest
 
 _ADAPTER_SCALE, _BERT_DROPOUT = 0.3, 0.1
 _ATTENTION = [f"attention.self.{name}" for name in ("query", "key", "value")]
@@ -36,13 +36,17 @@ class ConvolutionEncoder(nn.Module):
         """The characters come first among the `strings`."""
         super().__init__()
         own, embedding = settings["convolutions"], settings["embedding"]
-        self.width = width = own["width"]
+        width, units = own["width"], own.get("lstm_units", 0)
+        self.width, self.lstms_beside = width + 2 * units, units > 0
         self.dilations, self.cut_depth = own["dilations"], own["cut_depth"]
         self.character_table = table(sum(len(each) == 1 for each in strings) + 1, width, 0.1)
         self.project = affine(5 * embedding["size"], width)
         self.matches = WordListMatches(lists, embedding["longest"], width)
         self.windows = nn.ModuleList(affine(3 * width, width) for _ in self.dilations)
-        self.lstms = nn.ModuleList(BiLSTM(width, width // 2) for _ in range(own["lstm_layers"]))
+        self.lstms = nn.ModuleList(
+            BiLSTM(2 * units if at and units else width, units or width // 2)
+            for at in range(own["lstm_layers"])
+        )
         self.dropout = TimeDropout(own["dropout"])
 
     def forward(
@@ -66,19 +70,20 @@ class ConvolutionEncoder(nn.Module):
             vectors = vectors + window(torch.cat(around, -1)).relu()
             if depth == self.cut_depth:
                 shallow = self.dropout(vectors * scale)
-        vectors = vectors * scale
-        for lstm in self.lstms:
-            vectors = vectors + lstm(self.dropout(vectors), mask)
-        vectors = self.dropout(vectors)
+        vectors = local = vectors * scale
+        for at, lstm in enumerate(self.lstms):
+            outputs = lstm(self.dropout(vectors), mask)
+            vectors = outputs if self.lstms_beside and not at else vectors + outputs
+        vectors = self.dropout(torch.cat([local, vectors], -1) if self.lstms_beside else vectors)
         return vectors, vectors if shallow is None else shallow
 
 
 class Bert:
-    """Constants. On a GPU the products run in bfloat16."""
+    """Constants."""
 
     def __init__(self, folder: Path, tokens: Path, device: torch.device) -> None:
         self.heads = json.loads((folder / "config.json").read_bytes())["num_attention_heads"]
-        self.precision = torch.bfloat16 if device.type == "cuda" else torch.float32
+        self.precision = quickest(device)
         self.weights = {
             key.removeprefix("bert.")
             .replace("gamma", "weight")
@@ -139,10 +144,9 @@ class AdaptedBertEncoder(nn.Module):
         self.project = affine(2 * self.kernels[0].shape[1], self.width)
         self.matches = WordListMatches(lists, settings["embedding"]["longest"], self.width)
         self.dropout = TimeDropout(own["dropout"])
-        plain = self._lower(bert.tokens["plain"][None], partial(self._product, self.kernels))
+        plain = self._lower(bert.tokens["plain"][None], self._product)
         self.markers = plain[-1][:, [0, -1]]
         self.stand_in: Callable[[Tensor], Tensor] | None = None  # for `run_bert`
-        self.settled: list[Tensor] = []  # the adapted kernels, once training is over
 
     def adapted_kernels(self) -> list[Tensor]:
         frozen = len(self.kernels) - len(self.adapters)
@@ -156,11 +160,11 @@ class AdaptedBertEncoder(nn.Module):
     def forward(
         self, characters: Tensor, substrings: Substrings, embedding: StringEmbedding
     ) -> tuple[Tensor, Tensor]:
-        if self.stand_in:
-            states = self.stand_in(characters)
-        else:
-            product = partial(self._product, self.settled or self.adapted_kernels())
-            states = self.run_bert(characters, product, _BERT_DROPOUT * self.training)
+        with torch.autocast(characters.device.type, enabled=False):  # each product has its own type
+            if self.stand_in:
+                states = self.stand_in(characters)
+            else:
+                states = self.run_bert(characters, self._product, _BERT_DROPOUT * self.training)
         vectors = self.dropout(
             (self.project(self.dropout(states)) + self.matches(substrings)).relu()
         )
@@ -176,8 +180,13 @@ class AdaptedBertEncoder(nn.Module):
             states = self._layer(layer, states, mask, product, dropout)
         return torch.cat([mixed, states[:, 2:]], -1)
 
-    def _product(self, kernels: list[Tensor], at: int, inputs: Tensor) -> Tensor:
-        return functional.linear(inputs.to(self.bert.precision), kernels[at], self.biases[at])
+    def _product(self, at: int, inputs: Tensor) -> Tensor:
+        rows = inputs.flatten(0, 1).to(self.bert.precision)
+        outputs = functional.linear(rows, self.kernels[at], self.biases[at])
+        if (adapted := at - self.frozen_layers * len(_PRODUCTS)) >= 0:
+            down, up = (each.to(rows.dtype) for each in self.adapters[adapted].parameters())
+            outputs.addmm_(rows @ down, up * _ADAPTER_SCALE)
+        return outputs.unflatten(0, inputs.shape[:2])
 
     def _lower(self, characters: Tensor, product: Product) -> list[Tensor]:
         states, mask = self.bert.embed(characters)
@@ -194,11 +203,11 @@ class AdaptedBertEncoder(nn.Module):
             return self.bert.normalised(total, f"encoder.layer.{layer}.{name}.LayerNorm")
 
         at = layer * len(_PRODUCTS)
-        parts = product(at, states).unflatten(2, (3, self.bert.heads, -1)).permute(2, 0, 3, 1, 4)
-        queries, keys, values = parts
+        parts = product(at, states).float().unflatten(2, (3, self.bert.heads, -1))
+        queries, keys, values = parts.permute(2, 0, 3, 1, 4)
         context = functional.scaled_dot_product_attention(
             queries, keys, values, mask[:, None, None]
         )
         states = added(product(at + 1, context.transpose(1, 2).flatten(2)), "attention.output")
-        hidden = functional.gelu(product(at + 2, states), approximate="tanh")
+        hidden = functional.gelu(product(at + 2, states))
         return added(product(at + 3, hidden), "output")

@@ -1,10 +1,13 @@
 """A network's own annotation of rows, and its scores. Each word takes its best head, tree or no."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from recipe import rows
+from recipe.drafts import mark_drafts
 from recipe.rows import (
     COMMON,
     CUTS,
@@ -15,7 +18,9 @@ from recipe.rows import (
     FOUND_HEAD,
     FOUND_RELATION,
     HEAD,
+    TREEBANK,
     UNKNOWN,
+    Row,
     Rows,
     entities_of,
     label_bits,
@@ -23,32 +28,66 @@ from recipe.rows import (
 from recipe.twin.batches import in_order
 from recipe.twin.layers import pick
 from recipe.twin.network import Network, Scores, Words
+from recipe.twin.precision import quick_products
 
 _BATCH_CHARACTERS = {"cuda": 32_000, "cpu": 1500}
+_LONGEST = 90
+
+
+def chosen_rows(raw: Rows, characters: int, treebank_tenths: int) -> list[Row]:
+    """The first short rows, each with the word standard that it is to be labelled in."""
+    chosen = []
+    for at, row in enumerate(raw, 1):
+        if len(row.cells) <= _LONGEST:
+            chosen.append(row._replace(standard=TREEBANK if at % 10 < treebank_tenths else COMMON))
+            if (characters := characters - len(row.cells)) <= 0:
+                break
+    return chosen
+
+
+def labelled(teacher: Network, some: Sequence[Row]) -> Rows:
+    done: list[Row] = []
+    for standard in (TREEBANK, COMMON):
+        part = Rows.of([row for row in some if row.standard == standard])
+        found, cells = annotate(teacher, part, standard), part.cells
+        ends = found[:, FOUND_CUT] == 1
+        cells[:, CUTS[standard]], cells[:, ENTITY] = ends, found[:, FOUND_ENTITY]
+        cells[:, CUTS[1 - standard]] = found[:, rows.OTHER_CUT]
+        cells[:, rows.OPEN], cells[ends, rows.TAG :] = 0, found[ends, rows.FOUND_TAG :]
+        cells[cells[:, HEAD] == 0, rows.RELATION] = UNKNOWN
+        done += part
+    for row in done:
+        mark_drafts(row.cells, ["WORK"])
+    return Rows.of(done)
 
 
 @torch.no_grad()
-def annotate(network: Network, some: Rows, standard: int, least_logit: float = 0.0) -> np.ndarray:
-    """[characters, FOUND]. An entity's span must have more than `least_logit`."""
+def annotate(network: Network, some: Rows, standard: int) -> np.ndarray:
+    """[characters, FOUND]."""
     device = network.embedding.table.device
     found = torch.zeros(len(some.cells), len(FOUND), dtype=torch.int16, device=device)
     network.eval()
     for batch, places in in_order(some, standard, _BATCH_CHARACTERS[device.type], device):
-        encoded = network.encode(batch.characters)
-        words = batch.words(encoded.cuts)
-        scores = network.score(encoded, words)
-        columns = scores.arcs.argmax(-1)
+        with quick_products(device):
+            encoded = network.encode(batch.characters)
+            words = batch.words(encoded.cuts)
+            scores = network.score(encoded, words)
+            columns = scores.arcs.argmax(-1)
+            relations = network.relations(scores, columns)
         by_word = [
             words.mask,
-            _entity_tags(scores, words, least_logit),
+            words.mask,
+            _entity_tags(scores, words),
             scores.tags.argmax(-1),
             (columns + 1) * (columns != words.places),
-            network.relations(scores, columns).argmax(-1),
+            relations.argmax(-1),
         ]
         offsets = places - places[:, :1]
         ends = words.lasts.where(words.mask, places.shape[1])
         owners = torch.searchsorted(ends, offsets).clamp(max=len(words.places) - 1)
         cells = pick(torch.stack(by_word, -1), owners)
+        other = batch._replace(standards=1 - batch.standards)
+        cells[:, :, rows.OTHER_CUT] = other.word_ends(encoded.cuts)
         cells[:, :, FOUND_CUT] = pick(words.lasts, owners) == offsets
         cells[:, :, FOUND_ENTITY] += (
             cells[:, :, FOUND_ENTITY] % 2 * (pick(words.firsts, owners) < offsets)
@@ -57,9 +96,9 @@ def annotate(network: Network, some: Rows, standard: int, least_logit: float = 0
     return found.cpu().numpy()
 
 
-def _entity_tags(scores: Scores, words: Words, least_logit: float) -> Tensor:
+def _entity_tags(scores: Scores, words: Words) -> Tensor:
     best, lasts = scores.entities.max(2)
-    likely = best > least_logit
+    likely = best > 0
     later = (words.places[:, None] < words.places) & (words.places <= lasts[:, :, None])
     holds, first_wins = likely[:, :, None] & later, best[:, :, None] >= best[:, None]
     begins = likely & ~(holds & first_wins).any(1) & ~(holds & ~first_wins).any(2)

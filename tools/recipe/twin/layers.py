@@ -106,7 +106,7 @@ class StringEmbedding(nn.Module):
         return Substrings(ids, kinds)
 
     def forward(self, ids: Tensor) -> Tensor:
-        return functional.embedding(ids, self.table)
+        return functional.embedding(ids, self.table, sparse=True)
 
 
 def keys_of(strings: Sequence[str]) -> Tensor:

@@ -11,7 +11,7 @@ from recipe.twin.layers import pick, shifted
 from recipe.twin.network import Network, Scores, Words
 
 _CUT_WEIGHT, _ENTITY_WEIGHT, _PHRASE_WEIGHT = 3.0, 3.0, 0.3
-_TEMPERATURE = 2.0
+_TEMPERATURE, _IMITATION_WEIGHT = 2.0, 0.1
 
 
 def loss(network: Network, batch: Batch, teacher: Network | None) -> Tensor:
@@ -48,6 +48,9 @@ def loss(network: Network, batch: Batch, teacher: Network | None) -> Tensor:
             (relations, wanted_relations),
         )
         trees += sum(_soft(*pair, words.mask & ~has_tree) for pair in pairs)
+        if network.imitates_vectors:
+            misses = (scores.vectors - wanted.vectors).square().sum(-1)
+            trees += _IMITATION_WEIGHT * (misses * words.mask).sum()
         if teacher.teaches_entities:
             names += entities.soft_loss(scores, wanted)
         phrases += _taught_phrases(network, scores, teacher, wanted, words)
@@ -63,7 +66,7 @@ def _hard(logits: Tensor, targets: Tensor, mask: Tensor) -> Tensor:
 
 
 def _soft(logits: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
-    products = (wanted / _TEMPERATURE).softmax(-1) * (logits / _TEMPERATURE).log_softmax(-1)
+    products = (wanted / _TEMPERATURE).softmax(-1) * (logits.float() / _TEMPERATURE).log_softmax(-1)
     return -_TEMPERATURE * (products.sum(-1) * weights).sum()
 
 

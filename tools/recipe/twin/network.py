@@ -74,14 +74,14 @@ class EntityTagger(nn.Module):
 
     def forward(self, inputs: Tensor, words: Words) -> tuple[Tensor, Tensor, Tensor]:
         hidden = self.hidden(inputs).relu()
-        places = self.place_output(hidden)
+        places = self.place_output(hidden).float()
         outside, begin, inside = places.log_softmax(-1).unbind(-1)
         running = inside.cumsum(1)
         closing = running + shifted(torch.maximum(outside, begin) * words.mask, -1)
         spans = self.spans.as_first(hidden) @ self.spans.as_last(hidden).mT
         spans = spans + (begin - running + _SPAN_OFFSET)[:, :, None] + closing[:, None]
         real = words.mask[:, None] & (words.places[:, None] <= words.places)
-        return places, self.label_output(hidden), spans.where(real, IMPOSSIBLE)
+        return places, self.label_output(hidden).float(), spans.where(real, IMPOSSIBLE)
 
 
 class GraphHead(nn.Module):
@@ -113,7 +113,7 @@ class GraphHead(nn.Module):
         before, after = self.gap_sides(shallow).chunk(2, -1)
         hidden = (before + after.roll(-1, 1)).relu()
         logits = self.cut_output(hidden)
-        return torch.cat([logits, logits + self.common_output(hidden)], -1)
+        return torch.cat([logits, logits + self.common_output(hidden)], -1).float()
 
     def in_context(self, local: Tensor, words: Words) -> Tensor:
         vectors = local
@@ -133,7 +133,7 @@ class GraphHead(nn.Module):
             2, ranges
         )
         logits = logits.where(distances != 0, self.root_output(dependents))
-        return logits.where(words.mask[:, None], IMPOSSIBLE)
+        return logits.float().where(words.mask[:, None], IMPOSSIBLE)
 
 
 class SpanHead(nn.Module):
@@ -148,11 +148,12 @@ class SpanHead(nn.Module):
             functional.leaky_relu(f(vectors), 0.1) for f in (self.as_first, self.as_last)
         )
         logits = self.bilinear(firsts) @ lasts.mT + self.first_output(firsts) + _PRIOR_LOGIT
-        return logits, (firsts, lasts)
+        return logits.float(), (firsts, lasts)
 
 
 class Network(nn.Module):
     teaches_entities = True
+    imitates_vectors = False  # its teacher's, for each word
 
     def __init__(
         self, settings: Settings, about: Settings, strings: list[str], bert: Bert | None = None

@@ -1,7 +1,6 @@
-"""Training the teacher, labelling the raw text, and training a student."""
+"""Training the teacher, labelling raw text with it, and training the students."""
 
 import json
-import logging
 from functools import cached_property
 from pathlib import Path
 
@@ -10,28 +9,20 @@ import torch
 from safetensors.numpy import save_file
 from safetensors.torch import load_file
 
-from recipe import rows
-from recipe.rows import (
-    COMMON,
-    ENTITY,
-    ENTITY_LABELS,
-    FOUND_CUT,
-    FOUND_ENTITY,
-    SIZE_POWER,
-    Rows,
-    read_folder,
-)
+from recipe.rows import ENTITY, ENTITY_LABELS, TAG, UNKNOWN, Row, Rows, read_folder
 from recipe.twin.batches import Rounds, Source
+from recipe.twin.eight_bit import EightBitStates
 from recipe.twin.encoders import AdaptedBertEncoder, Bert
-from recipe.twin.labelling import annotate
+from recipe.twin.labelling import chosen_rows, labelled
 from recipe.twin.layers import Settings, keras_weights
 from recipe.twin.network import Network
+from recipe.twin.over_characters import over_characters
 from recipe.twin.training import fit
 from recipe.twin.vocabulary import commonest_strings
 
-log = logging.getLogger(__name__)
-_SURE_LOGIT = 2.0  # of an entity that others may be swapped in for
-_PLENTIFUL = ("PER", "LOC", "DATE", "QUANTITY")  # in encyclopedias
+_SWAPPED = ("PER", "ORG", "PRODUCT", "WORK", "TIME", "MONEY")
+# A set of raw text is drawn from by this power of its size, so that small genres are heard.
+_SIZE_POWER = 0.7
 
 
 class Workshop:
@@ -51,120 +42,104 @@ class Workshop:
         torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape
 
     def run(self, stage: str, out: Path) -> None:
-        if stage == "teacher":
-            self._train_new(stage, *self._segmented(), [], out)
-        elif stage == "labels":
-            self._label(out)
+        if stage == "labels":
+            return self._label(out)
+        plan = self._plans[stage]
+        if stage == "encoder":
+            guide: Network | None = (student := self._trained("student"))
+            network = over_characters(student, plan["settings"], self._about, self._labelled())
         else:
-            self._train_student(stage, out)
+            network, guide = self._start(stage)
+        first = {name: each.detach().clone() for name, each in network.named_parameters()}
+        for number, phase in enumerate(plan["phases"]):
+            schedule, checkpoint = phase["schedule"], out / f"phase-{number}.safetensors"
+            rounds = Rounds(self._sources(phase["mix"]), self._pools, schedule["batch_characters"])
+            teacher = guide
+            if "guide" in phase:  # a stage, or null for none
+                teacher = phase["guide"] and self._trained(phase["guide"])
+            fit(network.to(self._device), rounds, schedule, self._dev, checkpoint, teacher)
+        # A step back towards the first weights undoes forgetting, and costs the new labels little.
+        for name, weights in network.named_parameters():
+            if ".entities." not in name:
+                weights.data.lerp_(first[name].to(self._device), plan.get("step_back", 0))
+        return _write(network, out)
+
+    def _start(self, stage: str) -> tuple[Network, Network | None]:
+        """A network to train, and the guide whose chances it learns where a row has no labels."""
+        sets = [self._train[name] for name in ("gsd", "gsd-common", "own", "gcdt")]
+        sets += [self._labelled()] if stage == "student" else []
+        settings, bert = self._plans[stage]["settings"], self._bert if stage == "teacher" else None
+        strings = commonest_strings(sets, settings["embedding"], self._device)
+        torch.manual_seed(0)
+        return Network(settings, self._about, strings, bert), None
+
+    def _trained(self, stage: str) -> Network:
+        strings = json.loads((self._work / stage / "strings.json").read_bytes())
+        bert = self._bert if stage == "teacher" else None
+        network = Network(self._plans[stage]["settings"], self._about, strings, bert)
+        network.load_state_dict(load_file(self._work / stage / "twin.safetensors"))
+        network.to(self._device).requires_grad_(False).eval()
+        if (
+            isinstance(encoder := network.encoder, AdaptedBertEncoder)
+            and self._device.type == "cpu"
+        ):
+            encoder.stand_in = EightBitStates(encoder, remember=False)
+        return network
 
     def _label(self, out: Path) -> None:
-        for name, raw in self._raw.items():
-            if not (out / f"{name}.npy").exists():
-                np.save(out / "partial.npy", annotate(self._teacher, raw, COMMON, _SURE_LOGIT))
-                (out / "partial.npy").replace(out / f"{name}.npy")
+        teacher = self._trained("teacher")
+        for name, each in (self._raw | {"marked": self._train["marked"]}).items():
+            if not (out / f"{name}.npz").exists():
+                genres = self._plans["labels"].items()
+                genre = next(plan for start, plan in genres if name.startswith(start))
+                scratch = self._work / f"partial-{name}.npz"
+                labelled(teacher, chosen_rows(each, **genre)).write(scratch)
+                scratch.replace(out / f"{name}.npz")
 
-    def _train_student(self, name: str, out: Path) -> None:
-        found = {each: np.load(self._work / "labels" / f"{each}.npy") for each in self._raw}
-        mix = self._plans["mixes"]["student"]
-        sources = self._raw_sources(mix["raw"][0])
-        characters = np.concatenate([raw.cells[:, rows.CHARACTER] for raw in self._raw.values()])
-        whole = np.concatenate(list(found.values()))
-        for kind, wanted in (
-            ("named", ENTITY_LABELS),
-            ("scarce", set(ENTITY_LABELS) - set(_PLENTIFUL)),
-        ):
-            tags = [2 * ENTITY_LABELS.index(label) + 1 for label in wanted]
-            parts = [_with_entities(self._raw[each], found[each], tags) for each in found]
-            total = sum(len(part) ** SIZE_POWER for part in parts)
-            share, swaps = mix[kind]
-            sources += [
-                Source(p, share * len(p) ** SIZE_POWER / total, swaps) for p in parts if len(p)
+    def _sources(self, mix: dict[str, list[float]]) -> list[Source]:
+        sources = [Source(each, *mix[kind]) for kind, each in self._train.items() if kind in mix]
+        for kind in (kind for kind in mix if kind.startswith("raw")):  # or raw-GENRE
+            sets = [raw for name, raw in self._raw.items() if f"raw-{name}".startswith(kind)]
+            sizes = [len(raw.cells) ** _SIZE_POWER for raw in sets]
+            sources += map(Source, sets, (mix[kind][0] * size / sum(sizes) for size in sizes))
+        for kind in (kind for kind in mix if kind.startswith("labelled")):  # likewise
+            sources.append(Source(self._labelled(kind), *mix[kind]))
+        if "named" in mix:
+            tags = [2 * ENTITY_LABELS.index(label) + 1 for label in _SWAPPED]
+            named = [
+                _without_tree(r)
+                for r in self._labelled()
+                if np.isin(r.cells[:, ENTITY], tags).any()
             ]
-        more, cuts = self._segmented()
-        characters, cuts = np.append(characters, more), np.append(whole[:, FOUND_CUT], cuts)
-        self._train_new(name, characters, cuts, sources, out, self._teacher)
-
-    def _raw_sources(self, share: float) -> list[Source]:
-        total = sum(len(raw.cells) ** SIZE_POWER for raw in self._raw.values())
-        return [
-            Source(raw, share * len(raw.cells) ** SIZE_POWER / total) for raw in self._raw.values()
-        ]
-
-    def _segmented(self) -> tuple[np.ndarray, np.ndarray]:
-        """The characters whose words are given, and the cuts after them."""
-        parts = [
-            self._train[name].cells[:, [rows.CHARACTER, rows.CUTS[self._train[name][0].standard]]]
-            for name in ("gsd", "gsd-common", "own", "gcdt")
-        ]
-        characters, cuts = np.concatenate(parts).T
-        return characters, cuts
-
-    def _train_new(
-        self,
-        name: str,
-        characters: np.ndarray,
-        cuts: np.ndarray,
-        sources: list[Source],
-        out: Path,
-        teacher: Network | None = None,
-    ) -> None:
-        plan = self._plans[name]
-        settings, schedule = plan["settings"], plan["schedule"]
-        strings = commonest_strings(characters, cuts, settings["embedding"], self._device)
-        torch.manual_seed(0)
-        network = Network(settings, self._about, strings, None if teacher else self._bert)
-        mix = self._plans["mixes"]["student" if teacher else "teacher"]
-        sources += [Source(each, *mix[kind]) for kind, each in self._train.items()]
-        self._fit(network, sources, schedule, out / "checkpoint.safetensors", teacher)
-        self._write(network, out)
-
-    def _fit(
-        self,
-        network: Network,
-        sources: list[Source],
-        schedule: Settings,
-        checkpoint: Path,
-        teacher: Network | None,
-    ) -> None:
-        rounds = Rounds(sources, self._pools, schedule["batch_characters"])
-        fit(network.to(self._device), rounds, schedule, self._dev, checkpoint, teacher)
-
-    def _write(self, network: Network, out: Path) -> None:
-        if isinstance(network.encoder, AdaptedBertEncoder):  # it will label, and teach
-            own = {key: each.half().cpu().numpy() for key, each in network.state_dict().items()}
-            save_file(own, out / "twin.safetensors")
-        weights = {key: each.astype(np.float16) for key, each in keras_weights(network).items()}
-        save_file(weights, out / "weights.safetensors")
-        (out / "strings.json").write_text(
-            json.dumps(network.strings, ensure_ascii=False), encoding="utf-8"
-        )
+            sources += [Source(Rows.of(named), *mix["named"])] if named else []
+        return sources
 
     @cached_property
     def _raw(self) -> dict[str, Rows]:
         return read_folder(self._work / "material/raw")
 
+    def _labelled(self, kind: str = "labelled") -> Rows:
+        sets = read_folder(self._work / "labels").items()
+        return Rows.of(
+            [r for name, each in sets if f"labelled-{name}".startswith(kind) for r in each]
+        )
+
     @cached_property
     def _bert(self) -> Bert:
         return Bert(self._bert_folder, self._work / "material/tokens.npz", self._device)
 
-    @cached_property
-    def _teacher(self) -> Network:
-        strings = json.loads((self._work / "teacher/strings.json").read_bytes())
-        network = Network(self._plans["teacher"]["settings"], self._about, strings, self._bert)
-        network.load_state_dict(load_file(self._work / "teacher/twin.safetensors"))
-        network.to(self._device).requires_grad_(False).eval()
-        assert isinstance(network.encoder, AdaptedBertEncoder)
-        network.encoder.settled = network.encoder.adapted_kernels()
-        return network
+
+def _write(network: Network, out: Path) -> None:
+    own = {key: each.half().cpu().numpy() for key, each in network.state_dict().items()}
+    save_file(own, out / "twin.safetensors")
+    weights = {key: each.astype(np.float16) for key, each in keras_weights(network).items()}
+    save_file(weights, out / "weights.safetensors")
+    strings = json.dumps(network.strings, ensure_ascii=False)
+    (out / "strings.json").write_text(strings, encoding="utf-8")
 
 
-def _with_entities(raw: Rows, found: np.ndarray, tags: list[int]) -> Rows:
-    """The rows in which the teacher found one of the `tags`, with all that it found marked."""
-    cells, marks = raw.cells.copy(), found[:, FOUND_ENTITY]
-    cells[:, ENTITY] = marks
-    following = np.roll(marks, -1)
-    cells[
-        np.flatnonzero((following % 2 == 1) | ((marks > 0) & (following == 0)))[:, None], rows.CUTS
-    ] = 1
-    return raw.chosen(np.add.reduceat(np.isin(marks, tags), raw.bounds[:-1]) > 0, cells)
+def _without_tree(row: Row) -> Row:
+    """Any name can then be swapped in."""
+    cells = row.cells.copy()
+    cells[:, TAG:] = UNKNOWN
+    return Row(cells, row.standard)

@@ -15,6 +15,7 @@ from recipe.twin.labelling import rough_scores
 from recipe.twin.layers import Settings
 from recipe.twin.losses import loss
 from recipe.twin.network import Network
+from recipe.twin.precision import quick_products
 
 log = logging.getLogger(__name__)
 _REPORTS, _WARM_UP_SHARE, _CLIP_NORM = 5, 0.04, 1.0
@@ -46,6 +47,8 @@ def fit(
         groups, betas=(0.9, 0.98), weight_decay=schedule["decay"], fused=True
     )
     step = _restore(checkpoint, network, optimizer) if checkpoint.exists() else 0
+    for _, weights in _learning(network):  # the table's sparse gradient is added to these
+        weights.grad = torch.zeros_like(weights)
     numbers = range(step // STEPS_IN_ROUND, steps // STEPS_IN_ROUND)
     workers = min((os.cpu_count() or 1) // 3, _MOST_WORKERS)
     loader = torch.utils.data.DataLoader(
@@ -61,10 +64,12 @@ def fit(
             for group in optimizer.param_groups:
                 group["lr"] = schedule["learning_rate"] * group["share"] * rate
             batch = Batch(*(each.to(device, non_blocking=True).long() for each in batch))
-            (total := loss(network, batch, teacher)).backward()
+            with quick_products(device):
+                total = loss(network, batch, teacher)
+            total.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), _CLIP_NORM)
             optimizer.step()
-            optimizer.zero_grad()
+            optimizer.zero_grad(set_to_none=False)
         if step * _REPORTS // steps > (step - STEPS_IN_ROUND) * _REPORTS // steps:
             if not total.isfinite():
                 raise ArithmeticError("training diverged")

@@ -1,17 +1,21 @@
 """The strings that get a vector of their own."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
+
+from recipe.rows import CHARACTER, CUTS, Rows
 
 _POINT = 1 << 16  # rarer characters are left unknown, so that four fit one key
 # A word's vector is read by the heads too, so it is worth more than a pair's.
 _WORD_WORTH = 4
 
 
-def commonest_strings(
-    characters: np.ndarray, cuts: np.ndarray, settings: dict, device: torch.device
-) -> list[str]:
-    """Characters, then words and pairs, from running text and where its words end."""
+def commonest_strings(sets: Sequence[Rows], settings: dict, device: torch.device) -> list[str]:
+    """Characters, then words and pairs, from rows whose words are given."""
+    parts = (row.cells[:, [CHARACTER, CUTS[row.standard]]] for each in sets for row in each)
+    characters, cuts = np.concatenate(list(parts)).T
     points = torch.from_numpy(characters * (characters < _POINT)).long().to(device)
     lasts = torch.from_numpy(np.flatnonzero(cuts == 1)).to(device)
     lengths = lasts.diff(prepend=lasts.new_tensor([-1]))
