@@ -47,7 +47,7 @@ def test_most_facts_hold(bundled):
     assert len(failed) < 0.08 * len(cases), failed
 
 
-def test_most_values_are_right(bundled, knows_amounts):
+def test_most_values_are_right(bundled):
     cases = read_records(FOLDER / "amounts.jsonl")
     assert values_f1(cases, list(bundled.parse_many(case["text"] for case in cases))) > 85
 
@@ -155,7 +155,7 @@ def recipes(bundled):
     return names | {"page": page}
 
 
-def test_the_recipe_for_deals_gives_the_pages_table(recipes, knows_amounts):
+def test_the_recipe_for_deals_gives_the_pages_table(recipes):
     rows = ["| " + " | ".join(map(str, row)) + " |" for row in recipes["deals"].to_numpy()]
     assert rows == re.findall(r"^\| [^b].*", recipes["page"], re.MULTILINE)
 

@@ -74,8 +74,7 @@ def test_a_missing_sentence_is_counted_and_left_out(borrowed, tmp_path, caplog, 
 @pytest.fixture(scope="module")
 def held_out(tmp_path_factory):
     path = tmp_path_factory.mktemp("trees") / "dev.conllu"
-    unlearnt = {"written-runons", "written-business", "written-english"}  # by the bundled model
-    files = [each for each in own_trees.FOLDER.glob("written-*.txt") if each.stem not in unlearnt]
+    files = own_trees.FOLDER.glob("written-*.txt")
     trees = filter(
         own_trees.is_dev, (t for each in sorted(files) for t in own_trees.trees_in(each))
     )

@@ -57,11 +57,13 @@ class Workshop:
             teacher = guide
             if "guide" in phase:  # a stage, or null for none
                 teacher = phase["guide"] and self._trained(phase["guide"])
+            if phase.get("only_entities"):
+                network.requires_grad_(False).graph.entities.requires_grad_(True)
             fit(network.to(self._device), rounds, schedule, self._dev, checkpoint, teacher)
-        # A step back towards the first weights undoes forgetting, and costs the new labels little.
-        for name, weights in network.named_parameters():
-            if ".entities." not in name:
-                weights.data.lerp_(first[name].to(self._device), plan.get("step_back", 0))
+            # A step back towards the first weights undoes forgetting, at some cost to new labels.
+            for name, weights in network.named_parameters():
+                if ".entities." not in name:
+                    weights.data.lerp_(first[name].to(self._device), phase.get("step_back", 0))
         return _write(network, out)
 
     def _start(self, stage: str) -> tuple[Network, Network | None]:
