@@ -111,6 +111,7 @@ class KmcnnConfig:
     activation: Literal["tanh", "sigmoid"] = "tanh"  # of the convolutions
     chart_labels: bool = True  # words and labels score in CKY, and a wrong label costs kappa
     one_gold_tree: bool = False  # a span of any but the best correct binarisation costs kappa too
+    mean_label_loss: bool = False  # over a tree's nodes; plain steps overshoot on their sum
     substrings: bool = True  # over characters, also read the vectors of known substrings
     prune_below: float = _fraction(0.0)  # no span has an edge where a word's end is less likely
 

@@ -25,7 +25,7 @@ _LATER_SETTINGS: dict[str, dict[str, Any]] = {
     "convolutions": {"cut_depth": 0, "lstm_units": 0},
     "kmcnn": {"activation": "tanh", "prune_below": 0.0}
     | dict.fromkeys(("direct_edges", "centred", "rectified"), False)
-    | dict.fromkeys(("chart_labels", "one_gold_tree", "substrings"), False),
+    | dict.fromkeys(("chart_labels", "one_gold_tree", "mean_label_loss", "substrings"), False),
     "transitions": {"shared_dropout": True, "beam": 1}
     | dict.fromkeys(("full_dropout", "flat_softmax", "last_characters", "head_words"), False),
     "graph": {"entity_weight": 1.0, "added_entities": []}

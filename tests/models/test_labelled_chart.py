@@ -18,7 +18,9 @@ from keras_zhparse.text.constraints import CUT, FREE, JOIN
 from tests import reference
 
 LABELS = Labels(((None, "N"), (None, "V"), (None, "P")), (), ((), ("NP",), ("S",)))
-PAPER = replace(PRESETS["kmcnn-paper"].kmcnn, activation="tanh", one_gold_tree=False)
+PAPER = replace(
+    PRESETS["kmcnn-paper"].kmcnn, chart_labels=True, one_gold_tree=False, mean_label_loss=False
+)
 KAPPA = 0.7
 # Each sentence's words as {span: tag}, and its words' and phrases' chains.
 SENTENCES = [

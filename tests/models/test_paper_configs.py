@@ -46,3 +46,16 @@ def test_a_papers_config_takes_a_step(preset):
     stepper.step(examples, 0.001, 1, 1.0)
     assert all(np.isfinite(each).all() for each in network.get_weights())
     assert not np.array_equal(network.embedding.table.numpy(), before)
+
+
+def test_kmcnn_averages_its_label_loss_over_a_trees_nodes_and_sums_its_hinge():
+    config, sentences = tiny.config("kmcnn-paper"), tiny.sentences()[:3]
+    networks = [
+        tiny.untrained(override(config, {"kmcnn": {"mean_label_loss": x}})) for x in (False, True)
+    ]
+    networks[1].set_weights(networks[0].get_weights())
+    batch, gold = tiny.batch_and_gold(networks[0], sentences)
+    summed, mean = (each.sentence_losses(batch, gold, training=False) for each in networks)
+    nodes = np.float32([2 * len("".join(each.text.split())) - 1 for each in sentences])
+    np.testing.assert_allclose(mean["labels"] * nodes, summed["labels"], rtol=1e-5)
+    np.testing.assert_allclose(mean["hinge"], summed["hinge"], rtol=1e-5)

@@ -87,6 +87,7 @@ class CharacterTreeHead(Head):
             + cross_entropy(logits.tags, labels.tags, real & tf.equal(labels.levels, WORD))
             + cross_entropy(logits.chains, labels.chains, real & (labels.levels < INSIDE_WORD))
         )
+        label_loss /= _label_divisor(self.scorer, pieces)
         return {"hinge": hinge, "labels": label_loss} | losses, Analysis(words, phrases)
 
     def decode(
@@ -160,6 +161,7 @@ class WordTreeHead(Head):
         hinge, nodes = _hinge(self.scorer, vectors, pieces, phrases, judged)
         logits = self.score_labels(nodes.hidden)
         label_loss = cross_entropy(logits, gold_chains(nodes, phrases), nodes.ends > 0)
+        label_loss /= _label_divisor(self.scorer, pieces)
         return {"hinge": hinge, "labels": label_loss}, Analysis(words, gold.phrases)
 
     def decode(
@@ -190,6 +192,12 @@ class WordTreeHead(Head):
 
 def _labels_chart(scorer: TreeScorer) -> TypeGuard[KmcnnScorer]:
     return isinstance(scorer, KmcnnScorer) and scorer.chart_labels
+
+
+def _label_divisor(scorer: TreeScorer, pieces: Words) -> tf.Tensor | float:
+    if isinstance(scorer, KmcnnScorer) and scorer.mean_label_loss:
+        return tf.cast(2 * pieces.counts - 1, tf.float32)
+    return 1.0
 
 
 def _hinge(

@@ -25,6 +25,7 @@ class KmcnnScorer(TreeScorer):
         self.units, self.kappa = config.hidden, config.kappa
         self.chart_labels, self.one_gold_tree = config.chart_labels, config.one_gold_tree
         self.width, self.prune_below = width, config.prune_below
+        self.mean_label_loss = config.mean_label_loss
         self.spans = SpanNetwork(config, width)
         self.score = Affine(config.hidden, 1, "zeros")
         self.built = True

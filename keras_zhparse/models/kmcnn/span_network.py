@@ -19,6 +19,8 @@ from keras_zhparse.models.contracts import Nodes, Words
 # Spans are run alone in groups of these widths, so that short ones are not padded to long ones.
 _EXACT_WIDTHS = (1, 2, 3, 4)
 _WIDEST_OF_GROUPS = (*_EXACT_WIDTHS, 8, 18, 40)  # and one more for all the rest
+# At their usual scale, weights under a plain sigmoid leave it all but blind to the span.
+_SIGMOID_GAIN = 4.0
 
 
 class _Columns(NamedTuple):
@@ -50,6 +52,9 @@ class SpanNetwork(keras.layers.Layer):
         self.second_pool.build(None)
         self.hidden = Affine(config.k[1] * config.filters, config.hidden)
         self.direct_edges, self.rectified = config.direct_edges, config.rectified
+        if not (config.centred or config.rectified):
+            for layer in (self.first, self.hidden):
+                layer.kernel.assign(_SIGMOID_GAIN * layer.kernel)
         column = width if config.direct_edges else config.filters
         self.edges = Affine(2 * column, 2 * config.hidden) if config.context else None
         self.built = True
