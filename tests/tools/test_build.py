@@ -121,24 +121,38 @@ def test_no_test_sentence_is_among_the_raw_text(built):
     assert texts.isdisjoint(fold_strings([own_trees.text_of(each) for each in PARTS["test"]]))
 
 
-def test_the_keras_teacher_gives_the_labels_that_its_twin_gave(built):
-    raw = Rows.read(built / "work/labels/news.npz")
+IN_FULL_PRECISION = """
+import json, pathlib, sys, torch
+torch.cpu.get_capabilities = dict
+from recipe.twin import stages
+stages.EightBitStates = lambda *_, **__: None
+built, bert, out = map(pathlib.Path, sys.argv[1:])
+plans = json.loads((built / "plans.json").read_bytes())
+stages.Workshop(built / "work", bert, plans).run("labels", out)
+"""
+
+
+def test_the_keras_teacher_gives_the_labels_that_its_twin_gave(built, tmp_path):
+    command = [sys.executable, "-c", IN_FULL_PRECISION, built, BERT, tmp_path]
+    subprocess.run(command, cwd=TOOLS, env=os.environ | ONE_THREAD, check=True)
     tags = json.loads((built / "work/material/about.json").read_bytes())["tags"]
-    texts = [text_of(raw[at].cells) for at in range(len(raw))]
     parser = keras_zhparse.load(built / "work/accurate", tasks=["tags"])
-    expected = {
-        (int(last), *tags[raw.cells[last, TAG]])
-        for last in np.flatnonzero(raw.cells[:, COMMON_CUT])
-    }
-    words = {
-        (int(start) + word.end - 1, word.upos, word.xpos)
-        for start, document in zip(
-            raw.bounds, parser.parse_many(texts, one_sentence=True), strict=False
-        )
-        for word in document.words
-    }
-    # The twin ran in eight bits, and the text rules may cut a folded text otherwise.
-    assert len(words & expected) > 0.97 * len(words | expected)
+    # The text rules may cut a folded text otherwise, and rounding flips this teacher's near ties.
+    for folder, least in ((tmp_path, 0.97), (built / "work/labels", 0.85)):
+        raw = Rows.read(folder / "news.npz")
+        expected = {
+            (int(last), *tags[raw.cells[last, TAG]])
+            for last in np.flatnonzero(raw.cells[:, COMMON_CUT])
+        }
+        texts = [text_of(raw[at].cells) for at in range(len(raw))]
+        words = {
+            (int(start) + word.end - 1, word.upos, word.xpos)
+            for start, document in zip(
+                raw.bounds, parser.parse_many(texts, one_sentence=True), strict=False
+            )
+            for word in document.words
+        }
+        assert len(words & expected) > least * len(words | expected)
 
 
 def test_a_killed_stage_resumes_and_ends_where_it_would_have(built, tmp_path):

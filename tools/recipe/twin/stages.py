@@ -113,8 +113,8 @@ class Workshop:
                 for r in self._labelled()
                 if np.isin(r.cells[:, ENTITY], tags).any()
             ]
-            sources += [Source(Rows.of(named), *mix["named"])] if named else []
-        return sources
+            sources.append(Source(Rows.of(named), *mix["named"]))
+        return [each for each in sources if len(each.rows)]  # the raw text may lack a genre
 
     @cached_property
     def _raw(self) -> dict[str, Rows]:
