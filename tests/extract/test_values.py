@@ -100,3 +100,19 @@ def test_a_bad_today_is_refused(today):
 
 def test_names_give_no_values():
     assert values(with_entities("三星", [("ORG", 0, 2)])) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "expected"),
+    [
+        ("月薪", "15k", ("MONEY", 15_000)),
+        ("月薪15k到", "20K", ("MONEY", 20_000)),
+        ("預算大概", "30w", ("MONEY", 300_000)),
+        ("价格不高的", "65W", ("QUANTITY", 65)),
+        ("今天跑了", "5k", ("QUANTITY", None)),
+    ],
+)
+def test_a_letter_for_a_multiplier_is_never_read_as_a_unit(before, text, expected):
+    span = ("QUANTITY", len(before), len(before + text))
+    [value] = values(with_entities(before + text, [span]))
+    assert (value.label, value.number) == expected

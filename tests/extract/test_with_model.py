@@ -41,15 +41,15 @@ def written_fact(fact):
 
 
 def test_most_facts_hold(bundled):
-    cases = [*read_records(FOLDER / "facts.jsonl"), *written_cases()]
+    cases = [*read_records(*FOLDER.glob("*facts.jsonl")), *written_cases()]
     pairs = zip(cases, bundled.parse_many(case["text"] for case in cases), strict=True)
     failed = [case["text"] for case, document in pairs if not facts_hold(case, document)]
     assert len(failed) < 0.08 * len(cases), failed
 
 
 def test_most_values_are_right(bundled):
-    cases = read_records(FOLDER / "amounts.jsonl")
-    assert values_f1(cases, list(bundled.parse_many(case["text"] for case in cases))) > 85
+    cases = read_records(*FOLDER.glob("*amounts.jsonl"))
+    assert values_f1(cases, list(bundled.parse_many(case["text"] for case in cases))) > 90
 
 
 @pytest.mark.parametrize(

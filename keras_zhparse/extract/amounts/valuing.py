@@ -1,5 +1,6 @@
 """A value for each date, time and amount of a document."""
 
+import re
 from bisect import bisect
 from datetime import date
 from decimal import Decimal
@@ -15,9 +16,15 @@ from keras_zhparse.extract.amounts.measures import (
     read_percent,
     read_quantity,
 )
-from keras_zhparse.extract.amounts.mentions import fold_numerals, mentions
+from keras_zhparse.extract.amounts.mentions import Mention, fold_numerals, mentions
 from keras_zhparse.extract.amounts.times import read_time
 from keras_zhparse.extract.reading import fold, require
+
+_SHORT_AMOUNT, _MONEY_REACH = re.compile(r"[-~到至\d.kw]*\d ?[kw]"), 20
+_MONEY_WORDS = re.compile(
+    r"(薪|薪[资水酬]|工资|收入|待遇|预算|[存贷]款|首付|奖金?|价格?|费用?|租金?|[花赚亏欠挣]了?)"
+    r"[-~ :到至从是有为在才约只要大概\d.kw]*$"
+)
 
 
 class Value(NamedTuple):
@@ -41,6 +48,8 @@ def values(document: Document, today: date | str | None = None) -> list[Value]:
     measure = Measure()
     for mention in mentions(document, folded):
         entity = mention.entity
+        if entity.label == "QUANTITY" and _is_short_money(mention, folded):
+            entity = entity._replace(label="MONEY")
         is_alike = bool(found) and found[-1].label == entity.label
         previous, measure, iso = measure if is_alike else None, Measure(), None
         if entity.label == "DATE":
@@ -55,9 +64,17 @@ def values(document: Document, today: date | str | None = None) -> list[Value]:
             measure = read_percent(mention, previous)
         else:
             measure = read_quantity(mention, previous)
+            if measure.unit == "k":  # a thousand of something, or kilometres
+                measure = Measure()
         span = entity.text, entity.start, entity.end
         found.append(Value(entity.label, *span, _tidy(measure.number), measure.unit, iso))
     return found
+
+
+def _is_short_money(mention: Mention, folded: str) -> bool:
+    """The 30w of 年薪30w is no power, whatever the model called it."""
+    clause = folded[max(0, mention.start - _MONEY_REACH) : mention.start]
+    return bool(_SHORT_AMOUNT.fullmatch(mention.text) and _MONEY_WORDS.search(clause))
 
 
 def read_today(today: date | str | None) -> date | None:
