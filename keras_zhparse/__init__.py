@@ -25,7 +25,8 @@ def load(
     bert: str | os.PathLike[str] | None = None,
     dict_mode: str | None = None,
 ) -> "Parser":
-    """Open a model folder, or a shipped model: "bundled", the default, or "accurate".
+    """Open a model folder, or a shipped model: "bundled", the default, "accurate", "kmcnn" or
+    "stack-tree-lstm".
 
     `user_dict` is a file, or its lines: a word, then an optional tag. `tasks` picks among
     "words", "tags", "ner", "dep" and "con"; the default is all that the model offers. `words` is

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--preset", choices=PRESETS, default="kmcnn", help="whose width to use (default: kmcnn)")
     add("--size", type=count(1), metavar="N", help="a width of your own")
     words = parser.add_mutually_exclusive_group().add_argument
-    words("--model", metavar="MODEL", help="segment with this folder, `bundled` or `accurate`")
+    words("--model", metavar="MODEL", help="segment with this folder or shipped model")
     words("--segmented", action="store_true", help="spaces already part the text's words")
     add("--epochs", type=count(1), default=5, metavar="N")
     add("--min-count", type=count(1), default=3, metavar="N", help="drop rarer strings")

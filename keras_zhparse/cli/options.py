@@ -52,7 +52,8 @@ def add_split(parser: argparse.ArgumentParser) -> None:
 def add_parser_options(parser: argparse.ArgumentParser, default_words: str = "common") -> None:
     """The keywords of `keras_zhparse.load`, but for `tasks`. What is not given stays None."""
     add = parser.add_argument
-    add("--model", metavar="MODEL", help="a model folder, `bundled` (the default) or `accurate`")
+    shipped = "`bundled` (the default), `accurate`, `kmcnn` or `stack-tree-lstm`"
+    add("--model", metavar="MODEL", help=f"a model folder, or {shipped}")
     add("--bert", type=Path, metavar="DIR", help="a local BERT, for --model accurate")
     add(
         "--words",

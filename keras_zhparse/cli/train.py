@@ -75,7 +75,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     start = parser.add_mutually_exclusive_group().add_argument
     start("--embeddings", type=Path, metavar="FILE", help="vectors in word2vec's text format")
     start(
-        "--init", metavar="MODEL", help="continue from this model folder, `bundled` or `accurate`"
+        "--init", metavar="MODEL", help="continue from this folder or shipped model, as `bundled`"
     )
     add(
         "--replace-labels",

@@ -18,7 +18,8 @@ FORMAT_VERSION = 3
 MANIFEST = "model.json"
 WEIGHTS = "model.keras"
 BUNDLED = Path(__file__).parents[1] / "pretrained"
-_SHIPPED = {"bundled": BUNDLED, "accurate": BUNDLED / "accurate"}
+_OTHERS = ("accurate", "kmcnn", "stack-tree-lstm")
+_SHIPPED = {"bundled": BUNDLED} | {name: BUNDLED / name for name in _OTHERS}
 _DAMAGE = (ValueError, KeyError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error)
 
 

@@ -83,11 +83,12 @@ def test_the_current_format_has_its_models():
     assert (MODELS / f"format-{FORMAT_VERSION}" / "joint").is_dir()
 
 
-def test_a_folder_wins_over_the_shipped_model_of_its_name(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["accurate", "kmcnn", "stack-tree-lstm"])
+def test_a_folder_wins_over_the_shipped_model_of_its_name(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert model_folder("accurate") == BUNDLED / "accurate"
-    (tmp_path / "accurate").mkdir()
-    assert model_folder("accurate").resolve() == (tmp_path / "accurate").resolve()
+    assert model_folder(name) == BUNDLED / name
+    (tmp_path / name).mkdir()
+    assert model_folder(name).resolve() == (tmp_path / name).resolve()
 
 
 def flip_a_byte(data):
