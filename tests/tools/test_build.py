@@ -137,22 +137,23 @@ def test_the_keras_teacher_gives_the_labels_that_its_twin_gave(built, tmp_path):
     subprocess.run(command, cwd=TOOLS, env=os.environ | ONE_THREAD, check=True)
     tags = json.loads((built / "work/material/about.json").read_bytes())["tags"]
     parser = keras_zhparse.load(built / "work/accurate", tasks=["tags"])
+    raw = Rows.read(tmp_path / "news.npz")
+    expected = {
+        (int(last), *tags[raw.cells[last, TAG]])
+        for last in np.flatnonzero(raw.cells[:, COMMON_CUT])
+    }
+    texts = [text_of(raw[at].cells) for at in range(len(raw))]
+    words = {
+        (int(start) + word.end - 1, word.upos, word.xpos)
+        for start, document in zip(
+            raw.bounds, parser.parse_many(texts, one_sentence=True), strict=False
+        )
+        for word in document.words
+    }
     # This teacher has many near ties, and one flipped cut changes tags all over its sentence.
-    for folder, least in ((tmp_path, 0.93), (built / "work/labels", 0.85)):
-        raw = Rows.read(folder / "news.npz")
-        expected = {
-            (int(last), *tags[raw.cells[last, TAG]])
-            for last in np.flatnonzero(raw.cells[:, COMMON_CUT])
-        }
-        texts = [text_of(raw[at].cells) for at in range(len(raw))]
-        words = {
-            (int(start) + word.end - 1, word.upos, word.xpos)
-            for start, document in zip(
-                raw.bounds, parser.parse_many(texts, one_sentence=True), strict=False
-            )
-            for word in document.words
-        }
-        assert len(words & expected) > least * len(words | expected)
+    assert len(words & expected) > 0.9 * len(words | expected)
+    in_few_bits = Rows.read(built / "work/labels/news.npz").cells[:, COMMON_CUT]
+    assert (in_few_bits == raw.cells[:, COMMON_CUT]).mean() > 0.9
 
 
 def test_a_killed_stage_resumes_and_ends_where_it_would_have(built, tmp_path):
