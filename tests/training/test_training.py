@@ -3,6 +3,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -67,7 +68,10 @@ def test_the_other_presets_learn(preset, tmp_path, bert_folder):
 def test_a_killed_run_resumes_to_the_same_weights(trained, tmp_path):
     arguments, model = trained
     arguments = [*arguments, f"--out={tmp_path}"]
-    with subprocess.Popen(tiny.command(*arguments), stderr=subprocess.PIPE) as process:
+    # An optimised graph would round otherwise than this process's, and training amplifies that.
+    program = "import sys, tests.conftest; from keras_zhparse.cli import main; main(sys.argv[1:])"
+    command = [sys.executable, "-c", program, *arguments]
+    with subprocess.Popen(command, cwd=tiny.ROOT, stderr=subprocess.PIPE) as process:
         assert any(line.startswith(b"Epoch 2/") for line in process.stderr)
         process.kill()
     assert process.returncode == -signal.SIGKILL
@@ -77,8 +81,7 @@ def test_a_killed_run_resumes_to_the_same_weights(trained, tmp_path):
         np.load(tmp_path / "checkpoint.npz") as resumed,
     ):
         for name in set(whole) - {"progress"}:
-            # The killed process rounded otherwise, which can tip a ReLU here and there.
-            assert np.isclose(resumed[name], whole[name], atol=1e-3).mean() > 0.99, name
+            np.testing.assert_allclose(resumed[name], whole[name], atol=1e-3)
 
 
 @pytest.mark.parametrize(
