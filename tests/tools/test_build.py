@@ -150,8 +150,8 @@ def test_the_keras_teacher_gives_the_labels_that_its_twin_gave(built, tmp_path):
         )
         for word in document.words
     }
-    # This teacher has many near ties, and one flipped cut changes tags all over its sentence.
-    assert len(words & expected) > 0.9 * len(words | expected)
+    # The text rules may cut a folded text otherwise.
+    assert len(words & expected) > 0.97 * len(words | expected)
     in_few_bits = Rows.read(built / "work/labels/news.npz").cells[:, COMMON_CUT]
     assert (in_few_bits == raw.cells[:, COMMON_CUT]).mean() > 0.9
 

@@ -98,6 +98,7 @@ class Bert:
         self.alphanumeric = torch.tensor(
             [c.isascii() and c.isalnum() for c in points], device=device
         )
+        self.alphanumeric &= self.tokens["alone"] != self.tokens["alone"][0]  # the unknown token
 
     def joined(self, layer: int, names: list[str], part: str) -> Tensor:
         parts = [self.weights[f"encoder.layer.{layer}.{name}.{part}"] for name in names]
