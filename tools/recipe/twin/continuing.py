@@ -3,8 +3,7 @@
 Only the teacher's heads move. Where a row has no labels, each learns its earlier chances.
 """
 
-from recipe.twin.eight_bit import EightBitStates
-from recipe.twin.encoders import AdaptedBertEncoder
+from recipe.twin.adapted_bert import AdaptedBertEncoder
 from recipe.twin.inheriting import inherited
 from recipe.twin.network import Network
 from recipe.twin.stages import Workshop
@@ -21,6 +20,7 @@ class ShortWorkshop(Workshop):
         )
         guide.requires_grad_(False).eval().teaches_entities = False
         if isinstance(encoder := network.encoder, AdaptedBertEncoder):
-            encoder.adapters.requires_grad_(False)
-            encoder.stand_in = guide.encoder.stand_in = EightBitStates(encoder, remember=True)
+            encoder.remembered = guide.encoder.remembered = {}
+            for each in (network, guide):
+                self._quickened(each, fix_adapters=True)
         return network, guide

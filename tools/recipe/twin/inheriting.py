@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from recipe.rows import ENTITY_LABELS
-from recipe.twin.encoders import Bert
+from recipe.twin.bert import Bert
 from recipe.twin.layers import FORGET_BIAS, Settings
 from recipe.twin.network import Network
 

@@ -7,7 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from recipe.rows import ENTITY_LABELS
-from recipe.twin.encoders import AdaptedBertEncoder, Bert, ConvolutionEncoder
+from recipe.twin.adapted_bert import AdaptedBertEncoder
+from recipe.twin.bert import Bert
+from recipe.twin.encoders import ConvolutionEncoder
 from recipe.twin.layers import (
     BiLSTM,
     Settings,

@@ -10,9 +10,9 @@ from safetensors.numpy import save_file
 from safetensors.torch import load_file
 
 from recipe.rows import ENTITY, ENTITY_LABELS, TAG, UNKNOWN, Row, Rows, read_folder
+from recipe.twin.adapted_bert import AdaptedBertEncoder
 from recipe.twin.batches import Rounds, Source
-from recipe.twin.eight_bit import EightBitStates
-from recipe.twin.encoders import AdaptedBertEncoder, Bert
+from recipe.twin.bert import Bert
 from recipe.twin.labelling import chosen_rows, labelled
 from recipe.twin.layers import Settings, keras_weights
 from recipe.twin.network import Network
@@ -73,7 +73,8 @@ class Workshop:
         settings, bert = self._plans[stage]["settings"], self._bert if stage == "teacher" else None
         strings = commonest_strings(sets, settings["embedding"], self._device)
         torch.manual_seed(0)
-        return Network(settings, self._about, strings, bert), None
+        network = Network(settings, self._about, strings, bert).to(self._device)
+        return self._quickened(network, fix_adapters=False), None
 
     def _trained(self, stage: str) -> Network:
         strings = json.loads((self._work / stage / "strings.json").read_bytes())
@@ -81,11 +82,13 @@ class Workshop:
         network = Network(self._plans[stage]["settings"], self._about, strings, bert)
         network.load_state_dict(load_file(self._work / stage / "twin.safetensors"))
         network.to(self._device).requires_grad_(False).eval()
-        if (
-            isinstance(encoder := network.encoder, AdaptedBertEncoder)
-            and self._device.type == "cpu"
-        ):
-            encoder.stand_in = EightBitStates(encoder, remember=False)
+        return self._quickened(network, fix_adapters=True)
+
+    def _quickened(self, network: Network, fix_adapters: bool) -> Network:
+        if isinstance(encoder := network.encoder, AdaptedBertEncoder):
+            encoder.multiply(self._device.type == "cpu", fix_adapters)
+            if self._plans["teacher"].get("compiled"):
+                encoder.compile_layers()
         return network
 
     def _label(self, out: Path) -> None:

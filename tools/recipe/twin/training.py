@@ -19,7 +19,7 @@ from recipe.twin.precision import quick_products
 
 log = logging.getLogger(__name__)
 _REPORTS, _WARM_UP_SHARE, _CLIP_NORM = 5, 0.04, 1.0
-_MOST_WORKERS = 5
+_MOST_WORKERS, _SECONDS_BETWEEN_SAVES = 5, 120
 _ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
 
 
@@ -54,7 +54,7 @@ def fit(
     loader = torch.utils.data.DataLoader(
         rounds, None, sampler=numbers, num_workers=workers, pin_memory=device.type == "cuda"
     )
-    started = time.monotonic()
+    started = saved = time.monotonic()
     for number, batches in zip(numbers, loader, strict=True):
         torch.manual_seed(number)
         network.train()
@@ -70,10 +70,13 @@ def fit(
             torch.nn.utils.clip_grad_norm_(network.parameters(), _CLIP_NORM)
             optimizer.step()
             optimizer.zero_grad(set_to_none=False)
-        if step * _REPORTS // steps > (step - STEPS_IN_ROUND) * _REPORTS // steps:
+        reports = step * _REPORTS // steps > (step - STEPS_IN_ROUND) * _REPORTS // steps
+        if reports or time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
             if not total.isfinite():
                 raise ArithmeticError("training diverged")
             _save(checkpoint, network, optimizer, step)
+            saved = time.monotonic()
+        if reports:
             scores = {name: rough_scores(network, each) for name, each in dev.items()}
             log.info("Step %d/%d, %.0f s: %s", step, steps, time.monotonic() - started, scores)
 
