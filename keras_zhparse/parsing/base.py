@@ -19,7 +19,7 @@ Work = Callable[[list[str]], Iterable[Result]]
 
 class BaseParser:
     tasks: tuple[str, ...] = ()
-    _batch_characters = 30_000
+    _batch_characters = 15_000
     _batch_texts = 2_000
     _batches_in_flight = 2
 
@@ -34,7 +34,7 @@ class BaseParser:
         """`parse` for each text: lazy, batched and in order."""
         _refuse_bare_string(texts, "parse_many takes a list of texts; use parse for one")
         work = partial(self._parse_batch, form=_form(one_sentence, segmented))
-        return self._stream(iter(texts), work, words_only=self.tasks == ("words",))
+        return self._stream(iter(texts), work)
 
     def parse_words(self, words: Iterable[str]) -> Document:
         """Parse one sentence's given words. The document's text is the words, parted by spaces."""
@@ -48,7 +48,7 @@ class BaseParser:
     def cut_many(self, texts: Iterable[str]) -> Iterator[list[str]]:
         """`cut` for each text: lazy, batched and in order."""
         _refuse_bare_string(texts, "cut_many takes a list of texts; use cut for one")
-        return self._stream(iter(texts), self._cut_batch, words_only=True)
+        return self._stream(iter(texts), self._cut_batch)
 
     def _parse_batch(self, texts: list[str], form: Form) -> Iterable[Document]:
         raise NotImplementedError
@@ -59,12 +59,10 @@ class BaseParser:
     def _one(self, text: str, work: Work[Result]) -> Result:
         is_long = len(checked_text(text)) > self._batch_characters
         # Python takes Ctrl-C while it waits for a thread, but not while inside TensorFlow.
-        [result] = self._stream(iter([text]), work, False) if is_long else work([text])
+        [result] = self._stream(iter([text]), work) if is_long else work([text])
         return result
 
-    def _stream(
-        self, texts: Iterator[str], work: Work[Result], words_only: bool
-    ) -> Iterator[Result]:
+    def _stream(self, texts: Iterator[str], work: Work[Result]) -> Iterator[Result]:
         """Whatever goes wrong with a text or its source, the texts before it are still given."""
         checked = map(checked_text, texts, count())
         pending: deque[Future[Iterable[Result]]] = deque()
@@ -72,11 +70,11 @@ class BaseParser:
         failure = None
         try:
             while failure is None:
-                batch, failure = self._next_batch(checked, words_only)
+                batch, failure = self._next_batch(checked)
                 if not batch:
                     break
                 pending.append(pool.submit(work, batch))
-                if len(pending) >= self._batches_in_flight:
+                if len(pending) > self._batches_in_flight:  # one waits, so that no thread does
                     yield from pending.popleft().result()
             while pending:
                 yield from pending.popleft().result()
@@ -85,19 +83,14 @@ class BaseParser:
         if failure is not None:
             raise failure
 
-    def _next_batch(
-        self, texts: Iterator[str], words_only: bool
-    ) -> tuple[list[str], Exception | None]:
+    def _next_batch(self, texts: Iterator[str]) -> tuple[list[str], Exception | None]:
         batch: list[str] = []
         characters = 0
-        # Words alone cost so little that each call's fixed cost would show.
-        factor = 2 if words_only else 1
-        most_characters, most_texts = factor * self._batch_characters, factor * self._batch_texts
         try:
             for text in texts:
                 batch.append(text)
                 characters += len(text)
-                if characters >= most_characters or len(batch) >= most_texts:
+                if characters >= self._batch_characters or len(batch) >= self._batch_texts:
                     break
         except Exception as error:
             return batch, error
