@@ -82,7 +82,7 @@ _ALL = (
             l2=1e-4,
             clip_norm=0,
             batch_characters=1,
-            max_epochs=15,
+            max_epochs=100,
             patience=5,
         ),
         kmcnn=KmcnnConfig(
@@ -113,7 +113,8 @@ _ALL = (
         ngrams={"orders": 4, "dropout": 0.5, "shared_dropout": False, "mark_words": False},
         transitions={"dropout": 0.5, "shared_dropout": False}
         | {"full_dropout": True, "flat_softmax": True},
-        training={"learning_rate": 0.001, "decay": False, "beta_2": 0.999, "clip_norm": 0},
+        training={"learning_rate": 0.001, "decay": False, "beta_2": 0.999, "clip_norm": 0}
+        | {"max_epochs": 100},
     ),
     _variant(_STACK_TREE_LSTM, "stack-tree-lstm-no-pos", transitions={"tag_size": 0}),
     _variant(_STACK_TREE_LSTM, "stack-lstm", transitions={"composition": "recursive"}),
