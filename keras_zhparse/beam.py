@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from keras_zhparse import Document, ZhparseError, load
 from keras_zhparse.cli.options import add_parser_options, given_parser_options
 from keras_zhparse.files import read_lines
-from keras_zhparse.models.storage import MANIFEST, WEIGHTS
+from keras_zhparse.models.storage import MANIFEST, NARROW, WEIGHTS
 from keras_zhparse.parsing.base import BaseParser, checked_text
 from keras_zhparse.results.records import to_json
 from keras_zhparse.results.verbatim import Verbatim, members
@@ -73,8 +73,10 @@ class _ParserHandler(ModelHandler):
         if self._model is None or not FileSystems.get_scheme(self._model):
             return load(self._model, **self._options)
         with tempfile.TemporaryDirectory() as folder:
-            for name in (MANIFEST, WEIGHTS):
+            for name in (MANIFEST, WEIGHTS, NARROW):
                 remote = FileSystems.join(self._model, name)
+                if name == NARROW and not FileSystems.exists(remote):
+                    continue
                 with FileSystems.open(remote) as source, Path(folder, name).open("wb") as copy:
                     shutil.copyfileobj(source, copy)
             return load(folder, **self._options)

@@ -16,7 +16,7 @@ from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import read_lines
 from keras_zhparse.models.config import Ability, Config, override
 from keras_zhparse.models.presets import PRESETS
-from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_folder
+from keras_zhparse.models.storage import MANIFEST, NARROW, WEIGHTS, load_network, model_folder
 from keras_zhparse.tasks.labels import COMMON, STANDARDS
 from keras_zhparse.training.corpus import PARTS, Corpus
 from keras_zhparse.treebank import read_treebank
@@ -146,6 +146,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise
     if in_place and (folder / MANIFEST).exists():
         shutil.rmtree(arguments.out / BOARD, ignore_errors=True)
+        (arguments.out / NARROW).unlink(missing_ok=True)
         for name in (WEIGHTS, MANIFEST, CHECKPOINT, BOARD):
             (folder / name).replace(arguments.out / name)
         shutil.rmtree(folder)

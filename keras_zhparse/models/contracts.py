@@ -35,6 +35,7 @@ class Features(NamedTuple):
     vectors: tf.Tensor  # [B, n, width]
     substrings: Substrings
     shallow: tf.Tensor  # the same from as few layers as word boundaries need
+    cuts: tf.Tensor | None = None  # [B, n, standard]: logits, where a narrow scorer has had a say
 
 
 class Words(NamedTuple):

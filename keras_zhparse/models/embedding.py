@@ -1,6 +1,6 @@
 """Words and characters in one embedding space (Liu et al. 2018, section 4)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import keras
@@ -14,6 +14,8 @@ INITIAL_SCALE = 0.3
 # Characters are seldom unknown, so they are forgotten less often than strings.
 _CHARACTER_FORGETTING = 0.2
 _MATCH_FORGETTING = 0.1
+# From the values [B, n, ...] of a batch, those [1, M, ...] of some of its characters.
+Select = Callable[[tf.Tensor], tf.Tensor]
 
 
 class Substrings:

@@ -62,7 +62,8 @@ def _parse_steps(
     network: Network, request: Request, spelled: bool, batch_characters: int | None = None
 ) -> Callable[..., Columns]:
     columns, calibration = request.columns, network.calibration
-    only_convolves = network.encoder.is_quick and set(request.tasks) == {WORDS.name}
+    convolves = network.encoder.is_quick and network.narrow is None
+    only_convolves = convolves and set(request.tasks) == {WORDS.name}
     batch_size = batch_characters or (_BATCH_FOR_WORDS if only_convolves else _BATCH_CHARACTERS)
     specs = {"last": tf.TensorSpec([None], tf.int32)}
     for column in columns:

@@ -25,6 +25,7 @@ from keras_zhparse.models.joint.bert import StoredBertEncoder
 from keras_zhparse.models.joint.bert_files import BertShape
 from keras_zhparse.models.joint.convolutions import ConvolutionEncoder
 from keras_zhparse.models.joint.graph import GraphHead
+from keras_zhparse.models.joint.narrow import NarrowScorer
 from keras_zhparse.models.joint.spans import SpanHead
 from keras_zhparse.models.kmcnn.heads import CharacterTreeHead, WordTreeHead
 from keras_zhparse.models.kmcnn.known_strings import KnownStrings
@@ -34,6 +35,7 @@ from keras_zhparse.models.kmcnn.tagger import TaggerHead
 from keras_zhparse.models.request import Request
 from keras_zhparse.models.stack_tree.head import TransitionHead
 from keras_zhparse.models.stack_tree.ngrams import NgramEncoder
+from keras_zhparse.tasks import WORDS
 from keras_zhparse.tasks.labels import Labels
 
 # For each kind of confidence that has them: the slope and offset that calibrate its logit.
@@ -58,6 +60,7 @@ class Network(keras.Model):
         self._strings = " ".join(strings)
         self._word_lists = "\n".join(map(" ".join, word_lists))
         self.calibration: Calibration = {}
+        self.narrow: NarrowScorer | None = None  # from a file of its own
         self.embedding = StringEmbedding(settings.embedding, strings, word_lists)
         self.encoder = self._make_encoder(strings, len(word_lists), bert_shape)
         self.bert_shape = self.encoder.shape if settings.bert else None
@@ -74,6 +77,14 @@ class Network(keras.Model):
     @property
     def word_lists(self) -> list[list[str]]:
         return _split_lists(self._word_lists)
+
+    @property
+    def narrow_shapes(self) -> dict[str, tuple[int, ...]]:
+        """Those of a narrow scorer's weights, or none if this network can have no such scorer."""
+        settings, lists = self.settings, len(self._word_lists.splitlines())
+        if not (settings.graph and settings.convolutions and settings.convolutions.cut_depth):
+            return {}
+        return NarrowScorer.shapes(settings.embedding.size, settings.embedding.longest, lists)
 
     def _make_encoder(self, strings: Sequence[str], lists: int, shape: BertShape | None) -> Encoder:
         settings = self.settings
@@ -131,11 +142,19 @@ class Network(keras.Model):
         return losses
 
     def decode(self, batch: Batch, request: Request) -> Analysis:
-        features, found = self.features(batch), None
+        features, found = self._features_for(request, batch), None
         for head in self.heads:
             found = head.decode(features, batch, found, request)
         assert found is not None
         return found
+
+    def _features_for(self, request: Request, batch: Batch) -> Features:
+        if self.narrow is None:
+            return self.features(batch)
+        if set(request.tasks) == {WORDS.name} and not request.confidence:
+            substrings = self.embedding.substrings(batch.characters, training=False)
+            return self.narrow.features_for_words(self.encoder, self.heads[0], batch, substrings)
+        return self.narrow.overruling(self.heads[0], batch, self.features(batch))
 
     def get_config(self) -> dict[str, Any]:
         config = {

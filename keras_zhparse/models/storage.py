@@ -1,4 +1,4 @@
-"""A model folder: `model.json` names the format, and `model.keras` holds all the rest."""
+"""A model folder: `model.json` names the format, and `model.keras` holds all that it needs."""
 
 import json
 import os
@@ -12,11 +12,13 @@ from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import replacing
 
 if TYPE_CHECKING:
+    from keras_zhparse.models.joint.narrow import NarrowScorer
     from keras_zhparse.models.network import Network
 
 FORMAT_VERSION = 3
 MANIFEST = "model.json"
 WEIGHTS = "model.keras"
+NARROW = "narrow.npz"  # a narrow scorer of word boundaries, made for those very weights
 BUNDLED = Path(__file__).parents[1] / "pretrained"
 _OTHERS = ("accurate", "kmcnn", "stack-tree-lstm")
 _SHIPPED = {"bundled": BUNDLED} | {name: BUNDLED / name for name in _OTHERS}
@@ -25,6 +27,7 @@ _DAMAGE = (ValueError, KeyError, TypeError, OSError, EOFError, zipfile.BadZipFil
 
 def save_network(network: "Network", folder: Path, dev_scores: dict[str, float]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    (folder / NARROW).unlink(missing_ok=True)
     with replacing(folder / WEIGHTS) as scratch:
         network.save(scratch)
     manifest = {
@@ -37,6 +40,11 @@ def save_network(network: "Network", folder: Path, dev_scores: dict[str, float])
         scratch.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
+def model_files(folder: Path) -> list[Path]:
+    """All that decides a model's results."""
+    return [folder / MANIFEST, folder / WEIGHTS, *folder.glob(NARROW)]
+
+
 def model_folder(model: str | os.PathLike[str] | None) -> Path:
     """A folder, or else the name of a shipped model."""
     if model is None:
@@ -45,7 +53,7 @@ def model_folder(model: str | os.PathLike[str] | None) -> Path:
 
 
 def load_network(folder: Path, bert: str | os.PathLike[str] | None = None) -> "Network":
-    """Only JSON and HDF5 arrays are read: nothing that the files name is imported or run."""
+    """Only JSON and arrays are read: nothing that the files name is imported or run."""
     config, version = _read_config(folder)
     from keras_zhparse.models.migrations import migrate_config, migrated_weights
     from keras_zhparse.models.network import Network
@@ -63,7 +71,24 @@ def load_network(folder: Path, bert: str | os.PathLike[str] | None = None) -> "N
         raise
     except _DAMAGE as error:
         raise _damaged(folder / WEIGHTS, error) from None
+    if (folder / NARROW).exists():
+        network.narrow = _read_narrow(folder / NARROW, network)
     return network
+
+
+def _read_narrow(path: Path, network: "Network") -> "NarrowScorer":
+    import numpy as np
+
+    from keras_zhparse.models.joint.narrow import NarrowScorer
+
+    try:
+        with np.load(path, allow_pickle=False) as stored:
+            weights = {name: each.astype(np.float32) for name, each in stored.items()}
+    except _DAMAGE as error:
+        raise _damaged(path, error) from None
+    if {name: each.shape for name, each in weights.items()} != network.narrow_shapes:
+        raise ZhparseError(f"{path} was made for another model; delete it")
+    return NarrowScorer(weights)
 
 
 def _read_config(folder: Path) -> tuple[dict[str, Any], int]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.request import Options
-from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_folder
+from keras_zhparse.models.storage import load_network, model_files, model_folder
 from keras_zhparse.parsing import cache, forks
 from keras_zhparse.parsing.graphs import Graph, LiveGraph
 from keras_zhparse.parsing.native_logs import look_for_gpus_quietly
@@ -86,7 +86,7 @@ def _is_accelerated() -> bool:
 
 def _digest_of_model(folder: Path) -> list[str] | None:
     try:
-        return [_digest(folder / name) for name in (MANIFEST, WEIGHTS)]
+        return list(map(_digest, model_files(folder)))
     except OSError:
         return None
 

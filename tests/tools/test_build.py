@@ -72,6 +72,7 @@ def small_plans(file="plans.json", **schedule):
             phase["schedule"] |= {"steps": 20, "batch_characters": 200} | schedule
         if name in ("kmcnn", "stack-tree-lstm"):
             plan["epochs"] = 1
+    plans["narrow"]["steps"], plans["teacher"]["compiled"] = 20, False
     plans["labels"] = {"": {"characters": 600, "treebank_tenths": 0}}
     student, encoder = (plans[name]["settings"] for name in ("student", "encoder"))
     student["convolutions"]["cut_depth"] = 1
@@ -105,6 +106,7 @@ def test_every_shipped_model_is_written_and_the_bundled_one_parses(built):
     for name in ("accurate", "kmcnn", "stack-tree-lstm"):
         assert json.loads((built / f"out/pretrained/{name}/model.json").read_bytes())["dev_scores"]
     assert list((built / "out/extract").iterdir())
+    assert load_network(built / "out/pretrained").narrow
     check(keras_zhparse.load(built / "out/pretrained").parse("他于5月3日去了北京。"))
 
 
@@ -125,7 +127,7 @@ IN_FULL_PRECISION = """
 import json, pathlib, sys, torch
 torch.cpu.get_capabilities = dict
 from recipe.twin import stages
-stages.EightBitStates = lambda *_, **__: None
+stages.Workshop._quickened = lambda _, network, fix_adapters: network
 built, bert, out = map(pathlib.Path, sys.argv[1:])
 plans = json.loads((built / "plans.json").read_bytes())
 stages.Workshop(built / "work", bert, plans).run("labels", out)

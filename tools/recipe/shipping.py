@@ -6,12 +6,15 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import keras_zhparse
 from keras_zhparse.document import Sentence
 from keras_zhparse.extract.frequencies import FREQUENCIES
+from keras_zhparse.files import replacing
 from keras_zhparse.models.config import Config, override
 from keras_zhparse.models.presets import PRESETS
-from keras_zhparse.models.storage import BUNDLED, MANIFEST, save_network
+from keras_zhparse.models.storage import BUNDLED, MANIFEST, NARROW, load_network, save_network
 from keras_zhparse.training.checkpoint import CHECKPOINT
 from keras_zhparse.training.corpus import Corpus
 from keras_zhparse.training.judging import Judge
@@ -21,6 +24,7 @@ from keras_zhparse.treebank.common_words import to_common_words
 from keras_zhparse.treebank.phrases import with_phrases
 from recipe.frequencies import lexicon_words, write_frequencies
 from recipe.material import gsd_with_entities
+from recipe.narrowing import narrow_scorer
 from recipe.packing import copy_compactly, unpacked
 from recipe.rows import read_folder, text_of
 from recipe.silver import silver_trees
@@ -42,6 +46,8 @@ class Shipper:
     def run(self, stage: str, folder: Path) -> None:
         if stage == "frequencies":
             return self._count_words()
+        if stage == "narrow":
+            return self._teach_narrow_scorer()
         (self._calibrate if stage in _TWINS else self._train_head)(stage, folder)
         log.info("%s: %s", stage, json.loads((folder / MANIFEST).read_bytes())["dev_scores"])
         out = self._models / stage.removeprefix("bundled")
@@ -82,6 +88,17 @@ class Shipper:
         common = Corpus(gsd("train") + self._own("train"), gsd("dev"), silver)
         run = Run(folder, plan["epochs"], resume=(folder / CHECKPOINT).exists(), encoder_of=donor)
         train(config, Corpus(common=common), run)
+
+    def _teach_narrow_scorer(self) -> None:
+        """It imitates the bundled model as that is stored."""
+        sets = [
+            rows
+            for part in ("raw", "train")
+            for rows in read_folder(self._material / part).values()
+        ]
+        scorer = narrow_scorer(load_network(self._models), sets, **self._plans["narrow"])
+        with replacing(self._models / NARROW) as scratch:
+            np.savez(scratch, **{name: each.astype("f2") for name, each in scorer.weights.items()})
 
     def _count_words(self) -> None:
         parser = keras_zhparse.load(self._models, tasks=["words"])

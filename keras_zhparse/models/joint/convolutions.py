@@ -7,9 +7,10 @@ from keras_zhparse.layers.affine import Affine
 from keras_zhparse.layers.bilstm import BiLSTM
 from keras_zhparse.models.config import ConvolutionConfig, EmbeddingConfig
 from keras_zhparse.models.contracts import Batch, Encoder, Features
-from keras_zhparse.models.embedding import Substrings, ending_here
+from keras_zhparse.models.embedding import Select, Substrings, ending_here
 from keras_zhparse.models.joint.matches import WordListMatches
 from keras_zhparse.models.tensors import time_dropout, windows
+from keras_zhparse.text.classes import indices_of
 
 
 class ConvolutionEncoder(Encoder):
@@ -37,6 +38,7 @@ class ConvolutionEncoder(Encoder):
         self.project = Affine((2 * min(embedding.longest, 3) - 1) * embedding.size, width)
         self.matches = WordListMatches(lists, embedding.longest, width) if lists else None
         self.windows = [Affine(3 * width, width) for _ in config.dilations]
+        self._scale = (1 + len(self.windows)) ** -0.5
         self.lstms = [
             BiLSTM(2 * units if at and units else width, units or width // 2)
             for at in range(config.lstm_layers)
@@ -45,12 +47,8 @@ class ConvolutionEncoder(Encoder):
         self.built = True
 
     def encode(self, batch: Batch, substrings: Substrings, training: bool) -> Features:
-        rows = tf.gather(self._character_rows, substrings.ids[:, :, 0])
-        vectors = self.dropout(tf.gather(self.character_table.value, rows), training=training)
-        vectors += self.project(self.dropout(self._strings(substrings), training=training))
-        if self.matches:
-            vectors += self.matches.encode(substrings)
-        scale, shallow = (1 + len(self.windows)) ** -0.5, None
+        vectors = self._inputs(substrings, training)
+        scale, shallow = self._scale, None
         for depth, (dilation, window) in enumerate(
             zip(self.dilations, self.windows, strict=True), 1
         ):
@@ -68,17 +66,42 @@ class ConvolutionEncoder(Encoder):
         vectors = self.dropout(vectors, training=training)
         return Features(vectors, substrings, vectors if shallow is None else shallow)
 
+    def shallow_at(self, wanted: tf.Tensor, batch: Batch, substrings: Substrings) -> tf.Tensor:
+        """[1, M, width]: `shallow` where `wanted` [B, n]. Each layer runs only where it is read."""
+        dilations = self.dilations[: self.cut_depth]
+        # Rows are laid end to end, with a margin that no window crosses.
+        real, needed = (
+            tf.reshape(tf.pad(each, [[0, 0], [0, max(dilations)]]), [-1])
+            for each in (batch.mask, wanted)
+        )
+        places = []
+        for dilation in reversed(dilations):
+            around = (indices_of(needed)[:, None] + [-dilation, 0, dilation]) % tf.size(real)
+            needed = real & (needed | tf.roll(needed, dilation, 0) | tf.roll(needed, -dilation, 0))
+            counted = tf.cast(needed, tf.int32)
+            places.append(tf.gather(tf.cumsum(counted) * counted, around))  # from 1; 0 is outside
+        cells = tf.where(tf.reshape(needed, [tf.shape(wanted)[0], -1]))[None]
+        vectors = self._inputs(substrings, False, lambda each: tf.gather_nd(each, cells))[0]
+        for rows, window in zip(reversed(places), self.windows, strict=False):
+            vectors = tf.pad(vectors, [[1, 0], [0, 0]])
+            inputs = tf.reshape(tf.gather(vectors, rows), [-1, window.kernel.shape[0]])
+            vectors = tf.gather(vectors, rows[:, 1]) + tf.nn.relu(window(inputs))
+        return vectors[None] * self._scale
+
     def grow(self, old: "ConvolutionEncoder") -> None:
         table = self.character_table.numpy()
         table[old.character_table.shape[0] :] = table[0]  # as the unknown character
         self.character_table.assign(table)
 
-    def _strings(self, substrings: Substrings) -> tf.Tensor:
-        """The character, the pairs on either side, and the longer strings on either side."""
-        starting = tf.unstack(substrings.ids, axis=2)[1:]
+    def _inputs(
+        self, substrings: Substrings, training: bool, select: Select = tf.identity
+    ) -> tf.Tensor:
+        """From the character, the pairs on either side, and the longer strings on either side."""
+        own, *starting = tf.unstack(substrings.ids, axis=2)
         ending = ending_here(starting)
-        parts = [substrings.characters]
-        for group in (starting[:1], ending[:1], starting[1:], ending[1:]):
-            if group:
-                parts.append(tf.add_n([substrings.lookup(ids) for ids in group]))
-        return tf.concat(parts, -1)
+        groups = filter(None, ([own], starting[:1], ending[:1], starting[1:], ending[1:]))
+        parts = [tf.add_n([substrings.lookup(select(ids)) for ids in group]) for group in groups]
+        rows = tf.gather(self._character_rows, select(own))
+        vectors = self.dropout(tf.gather(self.character_table.value, rows), training=training)
+        vectors += self.project(self.dropout(tf.concat(parts, -1), training=training))
+        return vectors + self.matches.encode(substrings, select) if self.matches else vectors

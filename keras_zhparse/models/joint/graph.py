@@ -86,7 +86,7 @@ class GraphHead(Head):
         counted /= tf.maximum(tf.reduce_sum(counted, 2, keepdims=True), 1)
         cut_losses = tf.nn.sigmoid_cross_entropy_with_logits(cuts, cut_logits) * counted
         # Where a sentence gives no words, its entities lie over the model's own.
-        given, guessed = _of_standard(gold.cuts, batch), _of_standard(cut_logits, batch) > 0
+        given, guessed = of_standard(gold.cuts, batch), of_standard(cut_logits, batch) > 0
         ends = word_ends(batch.mask & tf.where(given < 0, guessed, given > 0))
         size = tf.shape(ends)[1]
 
@@ -113,8 +113,8 @@ class GraphHead(Head):
     def decode(
         self, features: Features, batch: Batch, found: Analysis | None, request: Request
     ) -> Analysis:
-        by_standard, chosen = self.cut_logits(features), None
-        cut_logits = _of_standard(by_standard, batch)
+        by_standard = self.cut_logits(features) if features.cuts is None else features.cuts
+        cut_logits, chosen = of_standard(by_standard, batch), None
         if batch.matches is not None:
             gaps, tag_names, chosen = apply_dictionary(
                 batch, features.substrings, cut_logits, by_standard[:, :, 1]
@@ -232,7 +232,7 @@ class GraphHead(Head):
         return self.relation_output(tf.nn.relu(self.relation_hidden(pairs)))
 
 
-def _of_standard(values: tf.Tensor, batch: Batch) -> tf.Tensor:
+def of_standard(values: tf.Tensor, batch: Batch) -> tf.Tensor:
     return tf.where(batch.common, values[:, :, 1], values[:, :, 0])
 
 

@@ -2,7 +2,7 @@ import keras
 import tensorflow as tf
 
 from keras_zhparse.layers.affine import Affine
-from keras_zhparse.models.embedding import Substrings, ending_here
+from keras_zhparse.models.embedding import Select, Substrings, ending_here
 
 _SIZE = 8
 
@@ -19,8 +19,8 @@ class WordListMatches(keras.layers.Layer):
         self.project = Affine(2 * (longest - 1) * _SIZE, width, "zeros")
         self.built = True
 
-    def encode(self, substrings: Substrings) -> tf.Tensor:
+    def encode(self, substrings: Substrings, select: Select = tf.identity) -> tf.Tensor:
         starting = tf.unstack(substrings.kinds, axis=2)[1:]
-        kinds = tf.stack([*starting, *ending_here(starting)], 2)
+        kinds = select(tf.stack([*starting, *ending_here(starting)], 2))
         shape = [tf.shape(kinds)[0], tf.shape(kinds)[1], kinds.shape[2] * _SIZE]
         return self.project(tf.reshape(tf.gather(self.table.value, kinds), shape))
