@@ -85,6 +85,7 @@ class Client(BaseParser):
     """
 
     _batch_characters = 4_000
+    _batches_waiting = 0  # it would still be sent after a failure
 
     def __init__(
         self,

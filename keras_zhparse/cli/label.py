@@ -6,7 +6,7 @@ from pathlib import Path
 from keras_zhparse.cli.options import add_encoding, add_parser_options, load_parser
 from keras_zhparse.cli.startup import start_tensorflow
 from keras_zhparse.files import read_lines, require_files
-from keras_zhparse.models.storage import model_files, model_folder
+from keras_zhparse.models.storage import WEIGHTS, model_folder
 from keras_zhparse.tasks.labels import TREEBANK
 
 
@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     # `train --silver` takes its trees for the treebank's words, unless it is told otherwise.
     teacher = load_parser(arguments, words=arguments.words or TREEBANK)
     lines = (line for path in arguments.texts for line in read_lines(path, arguments.encoding))
-    sources = [*model_files(model_folder(arguments.model)), *filter(None, [arguments.user_dict])]
+    sources = [model_folder(arguments.model) / WEIGHTS, *filter(None, [arguments.user_dict])]
     options = [arguments.words, arguments.dict_mode, arguments.confidence]
     run = fingerprint(sources) + "".join(map(str, filter(None, options)))
     label_text(teacher, run, lines, arguments.out, arguments.one_sentence_per_line)

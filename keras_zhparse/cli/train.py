@@ -16,7 +16,7 @@ from keras_zhparse.errors import ZhparseError
 from keras_zhparse.files import read_lines
 from keras_zhparse.models.config import Ability, Config, override
 from keras_zhparse.models.presets import PRESETS
-from keras_zhparse.models.storage import MANIFEST, NARROW, WEIGHTS, load_network, model_folder
+from keras_zhparse.models.storage import MANIFEST, WEIGHTS, load_network, model_folder
 from keras_zhparse.tasks.labels import COMMON, STANDARDS
 from keras_zhparse.training.corpus import PARTS, Corpus
 from keras_zhparse.treebank import read_treebank
@@ -121,6 +121,7 @@ def run(arguments: argparse.Namespace) -> None:
     strategy, parent = choose_strategy(arguments.cpu_replicas), None
     if config is None:
         parent = load_network(model_folder(arguments.init), arguments.bert)
+        parent.narrow = None  # its copy has none, and is compared with it
         if arguments.preset not in (None, parent.settings.preset):
             raise ZhparseError(f"--init names a {parent.settings.preset} model; drop --preset")
         schedule = PRESETS.get(parent.settings.preset, parent.settings).training
@@ -146,7 +147,6 @@ def run(arguments: argparse.Namespace) -> None:
         raise
     if in_place and (folder / MANIFEST).exists():
         shutil.rmtree(arguments.out / BOARD, ignore_errors=True)
-        (arguments.out / NARROW).unlink(missing_ok=True)
         for name in (WEIGHTS, MANIFEST, CHECKPOINT, BOARD):
             (folder / name).replace(arguments.out / name)
         shutil.rmtree(folder)

@@ -78,14 +78,6 @@ class Network(keras.Model):
     def word_lists(self) -> list[list[str]]:
         return _split_lists(self._word_lists)
 
-    @property
-    def narrow_shapes(self) -> dict[str, tuple[int, ...]]:
-        """Those of a narrow scorer's weights, or none if this network can have no such scorer."""
-        settings, lists = self.settings, len(self._word_lists.splitlines())
-        if not (settings.graph and settings.convolutions and settings.convolutions.cut_depth):
-            return {}
-        return NarrowScorer.shapes(settings.embedding.size, settings.embedding.longest, lists)
-
     def _make_encoder(self, strings: Sequence[str], lists: int, shape: BertShape | None) -> Encoder:
         settings = self.settings
         if settings.ngrams:

@@ -1,5 +1,6 @@
 """A model folder: `model.json` names the format, and `model.keras` holds all that it needs."""
 
+import hashlib
 import json
 import os
 import zipfile
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 3
 MANIFEST = "model.json"
 WEIGHTS = "model.keras"
-NARROW = "narrow.npz"  # a narrow scorer of word boundaries, made for those very weights
+NARROW = "narrow.npz"  # a narrow scorer of word boundaries
 BUNDLED = Path(__file__).parents[1] / "pretrained"
 _OTHERS = ("accurate", "kmcnn", "stack-tree-lstm")
 _SHIPPED = {"bundled": BUNDLED} | {name: BUNDLED / name for name in _OTHERS}
@@ -27,7 +28,6 @@ _DAMAGE = (ValueError, KeyError, TypeError, OSError, EOFError, zipfile.BadZipFil
 
 def save_network(network: "Network", folder: Path, dev_scores: dict[str, float]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / NARROW).unlink(missing_ok=True)
     with replacing(folder / WEIGHTS) as scratch:
         network.save(scratch)
     manifest = {
@@ -72,23 +72,38 @@ def load_network(folder: Path, bert: str | os.PathLike[str] | None = None) -> "N
     except _DAMAGE as error:
         raise _damaged(folder / WEIGHTS, error) from None
     if (folder / NARROW).exists():
-        network.narrow = _read_narrow(folder / NARROW, network)
+        network.narrow = _read_narrow(folder)
     return network
 
 
-def _read_narrow(path: Path, network: "Network") -> "NarrowScorer":
+def save_narrow(scorer: "NarrowScorer", folder: Path) -> None:
+    """For the model that the folder now holds."""
+    import numpy as np
+
+    weights = {name: each.astype(np.float16) for name, each in scorer.weights.items()}
+    with replacing(folder / NARROW) as scratch:
+        np.savez(scratch, made_for=digest(folder / WEIGHTS), **weights)
+
+
+def _read_narrow(folder: Path) -> "NarrowScorer | None":
+    """None if the weights that it was made for have been replaced."""
     import numpy as np
 
     from keras_zhparse.models.joint.narrow import NarrowScorer
 
     try:
-        with np.load(path, allow_pickle=False) as stored:
-            weights = {name: each.astype(np.float32) for name, each in stored.items()}
+        with np.load(folder / NARROW, allow_pickle=False) as stored:
+            weights = dict(stored)
+        if str(weights.pop("made_for")) != digest(folder / WEIGHTS):
+            return None
     except _DAMAGE as error:
-        raise _damaged(path, error) from None
-    if {name: each.shape for name, each in weights.items()} != network.narrow_shapes:
-        raise ZhparseError(f"{path} was made for another model; delete it")
-    return NarrowScorer(weights)
+        raise _damaged(folder / NARROW, error) from None
+    return NarrowScorer({name: each.astype(np.float32) for name, each in weights.items()})
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _read_config(folder: Path) -> tuple[dict[str, Any], int]:

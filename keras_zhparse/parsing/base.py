@@ -22,6 +22,7 @@ class BaseParser:
     _batch_characters = 15_000
     _batch_texts = 2_000
     _batches_in_flight = 2
+    _batches_waiting = 1  # so that no thread has to
 
     def parse(self, text: str, *, one_sentence: bool = False, segmented: bool = False) -> Document:
         """Parse running text. `one_sentence` splits nothing; `segmented` also keeps the words
@@ -74,7 +75,7 @@ class BaseParser:
                 if not batch:
                     break
                 pending.append(pool.submit(work, batch))
-                if len(pending) > self._batches_in_flight:  # one waits, so that no thread does
+                if len(pending) >= self._batches_in_flight + self._batches_waiting:
                     yield from pending.popleft().result()
             while pending:
                 yield from pending.popleft().result()

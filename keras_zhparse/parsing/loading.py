@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from keras_zhparse.errors import ZhparseError
 from keras_zhparse.models.request import Options
-from keras_zhparse.models.storage import load_network, model_files, model_folder
+from keras_zhparse.models.storage import digest, load_network, model_files, model_folder
 from keras_zhparse.parsing import cache, forks
 from keras_zhparse.parsing.graphs import Graph, LiveGraph
 from keras_zhparse.parsing.native_logs import look_for_gpus_quietly
@@ -86,7 +86,7 @@ def _is_accelerated() -> bool:
 
 def _digest_of_model(folder: Path) -> list[str] | None:
     try:
-        return list(map(_digest, model_files(folder)))
+        return list(map(digest, model_files(folder)))
     except OSError:
         return None
 
@@ -106,9 +106,4 @@ def _software() -> tuple[object, ...]:
 
 @memoised
 def _digest_of_package() -> list[str]:
-    return [_digest(path) for kind in ("*.py", "*.txt") for path in sorted(_PACKAGE.rglob(kind))]
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return [digest(path) for kind in ("*.py", "*.txt") for path in sorted(_PACKAGE.rglob(kind))]

@@ -10,7 +10,7 @@ from keras_zhparse import ZhparseError, load
 from keras_zhparse.models.config import override
 from keras_zhparse.models.contracts import Batch
 from keras_zhparse.models.joint.narrow import NarrowScorer
-from keras_zhparse.models.storage import BUNDLED, NARROW, load_network, save_network
+from keras_zhparse.models.storage import BUNDLED, NARROW, load_network, save_narrow, save_network
 from keras_zhparse.parsing.local import Parser
 from keras_zhparse.text.folding import fold_strings
 from tests import tiny
@@ -25,7 +25,7 @@ def with_scorer(dilations, depth):
         tiny.untrained(override(tiny.config("joint"), changes)),
         np.random.default_rng(0),
     )
-    shapes = network.narrow_shapes
+    shapes = NarrowScorer.shapes(network.settings.embedding, 0)
     weights = {name: random.normal(0, 0.2, shape).astype("f4") for name, shape in shapes.items()}
     network.narrow = NarrowScorer(weights)
     batch, _ = tiny.batch_and_gold(network, tiny.sentences()[:8])
@@ -71,6 +71,7 @@ def test_a_sure_scorer_decides_a_gap_and_an_unsure_one_does_not(network):
     sure, differs = abs(narrow) >= 5, (narrow > 0) != (full > 0)
     assert min((sure & differs).sum(), (~sure & differs).sum()) > 10
     assert np.array_equal(decided > 0, np.where(sure, narrow, full) > 0)
+    assert abs(decided[sure & differs]).max() < 0.5
 
 
 def test_the_bundled_scorer_settles_most_gaps_and_changes_hardly_any():
@@ -90,15 +91,18 @@ def test_the_bundled_scorer_settles_most_gaps_and_changes_hardly_any():
     assert np.mean([ours == theirs for ours, theirs in pairs]) > 0.97
 
 
-def test_new_weights_in_a_folder_remove_the_scorer_of_the_old(network, tmp_path):
-    shutil.copy(BUNDLED / NARROW, tmp_path)
+def test_a_scorer_is_read_only_beside_the_weights_that_it_was_made_for(network, tmp_path):
     save_network(network, tmp_path, {})
+    save_narrow(network.narrow, tmp_path)
+    found = load_network(tmp_path).narrow.weights
+    for name, weights in network.narrow.weights.items():
+        np.testing.assert_allclose(found[name], weights, rtol=1e-3, atol=1e-6)
+    shutil.copy(BUNDLED / NARROW, tmp_path)
     assert load_network(tmp_path).narrow is None
 
 
-@pytest.mark.parametrize(("size", "message"), [(None, "another model"), (1000, "damaged")])
-def test_a_wrong_scorer_is_named(network, tmp_path, size, message):
+def test_a_damaged_scorer_is_named(network, tmp_path):
     save_network(network, tmp_path, {})
-    (tmp_path / NARROW).write_bytes((BUNDLED / NARROW).read_bytes()[:size])
-    with pytest.raises(ZhparseError, match=rf"narrow\.npz.*{message}"):
+    (tmp_path / NARROW).write_bytes((BUNDLED / NARROW).read_bytes()[:1000])
+    with pytest.raises(ZhparseError, match=r"narrow\.npz is truncated"):
         load_network(tmp_path)

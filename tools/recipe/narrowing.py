@@ -24,9 +24,10 @@ def narrow_scorer(
     network: Network, sets: Sequence[Rows], steps: int, learning_rate: float
 ) -> NarrowScorer:
     random = np.random.default_rng(0)
+    shapes = NarrowScorer.shapes(network.settings.embedding, len(network.word_lists))
     weights = {
         name: tf.Variable(random.normal(0, shape[0] ** -0.5, shape), dtype=tf.float32)
-        for name, shape in network.narrow_shapes.items()
+        for name, shape in shapes.items()
     }
     scorer, variables = NarrowScorer(weights), list(weights.values())
     optimizer = keras.optimizers.Adam(

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 from keras_zhparse.files import replacing
 from keras_zhparse.models.config import AdapterConfig, Config
 from keras_zhparse.models.network import Network
-from keras_zhparse.models.storage import MANIFEST, NARROW, WEIGHTS
+from keras_zhparse.models.storage import MANIFEST, WEIGHTS
 from keras_zhparse.tasks.labels import STANDARDS, Labels
 from recipe.rows import ENTITY_LABELS
 
@@ -52,7 +52,6 @@ def copy_compactly(model: Path, out: Path, tight: bool) -> None:
     widens them again. If `tight`, other matrices keep three decimals, which is slower to load."""
     rows = _ROWS_IN_TIGHT_CHUNK if tight else _ROWS_IN_CHUNK
     out.mkdir(parents=True, exist_ok=True)
-    (out / NARROW).unlink(missing_ok=True)
     with (
         zipfile.ZipFile(model / WEIGHTS) as source,
         tempfile.TemporaryDirectory() as folder,

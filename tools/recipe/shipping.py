@@ -6,15 +6,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import keras_zhparse
 from keras_zhparse.document import Sentence
 from keras_zhparse.extract.frequencies import FREQUENCIES
-from keras_zhparse.files import replacing
 from keras_zhparse.models.config import Config, override
 from keras_zhparse.models.presets import PRESETS
-from keras_zhparse.models.storage import BUNDLED, MANIFEST, NARROW, load_network, save_network
+from keras_zhparse.models.storage import BUNDLED, MANIFEST, load_network, save_narrow, save_network
 from keras_zhparse.training.checkpoint import CHECKPOINT
 from keras_zhparse.training.corpus import Corpus
 from keras_zhparse.training.judging import Judge
@@ -46,12 +43,11 @@ class Shipper:
     def run(self, stage: str, folder: Path) -> None:
         if stage == "frequencies":
             return self._count_words()
-        if stage == "narrow":
-            return self._teach_narrow_scorer()
         (self._calibrate if stage in _TWINS else self._train_head)(stage, folder)
         log.info("%s: %s", stage, json.loads((folder / MANIFEST).read_bytes())["dev_scores"])
         out = self._models / stage.removeprefix("bundled")
-        return copy_compactly(folder, out, tight=stage not in _TWINS)
+        copy_compactly(folder, out, tight=stage not in _TWINS)
+        return self._teach_narrow_scorer() if stage == "bundled" else None
 
     def _config(self, name: str) -> Config:
         config = override(PRESETS[self._plans[name]["preset"]], self._plans[name]["settings"])
@@ -97,8 +93,7 @@ class Shipper:
             for rows in read_folder(self._material / part).values()
         ]
         scorer = narrow_scorer(load_network(self._models), sets, **self._plans["narrow"])
-        with replacing(self._models / NARROW) as scratch:
-            np.savez(scratch, **{name: each.astype("f2") for name, each in scorer.weights.items()})
+        save_narrow(scorer, self._models)
 
     def _count_words(self) -> None:
         parser = keras_zhparse.load(self._models, tasks=["words"])

@@ -5,6 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from keras_zhparse.models.config import EmbeddingConfig
 from keras_zhparse.models.contracts import Batch, Features
 from keras_zhparse.models.embedding import Substrings
 from keras_zhparse.models.joint.convolutions import ConvolutionEncoder
@@ -14,6 +15,7 @@ from keras_zhparse.text.constraints import FREE
 from keras_zhparse.text.dictionary import ROOT
 
 _SURE = 5.0  # a logit. A lower one is quicker, and changes more words
+_DISPUTED = 0.1
 _WIDTH, _KIND_SIZE, _STANDARDS = 32, 8, 2
 # The first layer sees every string that crosses or touches the gap.
 _OFFSETS = ((-3, -2, -1, 0, 1), (-1, 0, 1))
@@ -26,7 +28,8 @@ class NarrowScorer:
         self.weights = weights
 
     @staticmethod
-    def shapes(size: int, longest: int, lists: int) -> dict[str, tuple[int, ...]]:
+    def shapes(embedding: EmbeddingConfig, lists: int) -> dict[str, tuple[int, ...]]:
+        size, longest = embedding.size, embedding.longest
         shapes: dict[str, tuple[int, ...]] = {"kinds": (lists + 1, _KIND_SIZE)}
         layers = {"strings": longest * size, "matches": longest * _KIND_SIZE}
         shapes |= {name: (width, _WIDTH) for name, width in layers.items()}
@@ -75,4 +78,6 @@ class NarrowScorer:
 
 
 def _overruled(full: tf.Tensor, narrow: tf.Tensor) -> tf.Tensor:
-    return tf.where((tf.abs(narrow) >= _SURE) & tf.not_equal(full > 0, narrow > 0), narrow, full)
+    """A disputed gap goes the narrow scorer's way, but barely: a dictionary can still mend it."""
+    disputed = (tf.abs(narrow) >= _SURE) & tf.not_equal(full > 0, narrow > 0)
+    return tf.where(disputed, _DISPUTED * tf.sign(narrow), full)
