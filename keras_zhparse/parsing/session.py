@@ -17,6 +17,9 @@ from keras_zhparse.tensorflow_internals import session_callable
 _FEW_CORES = 2
 # So little text runs on the caller's thread, one op after another: scheduling would cost more.
 _FEW_BYTES = 500
+# So does this much, if other calls keep the other cores busy: its tensors then stay in one cache.
+# That takes a second session, whose memory only words alone repay.
+_BYTES_FOR_ONE_CORE = 200_000
 SERIAL_EXECUTOR = "SINGLE_THREADED_EXECUTOR"
 _OWN_POOLS = "TF_OVERRIDE_GLOBAL_THREADPOOL"
 _ALIGNMENT = 64
@@ -34,11 +37,19 @@ class FrozenGraph:
         self._ends = frozen.feeds, list(frozen.fetches.values())
         self._calls: dict[bool, Any] = {}
         self._preparing = threading.Lock()
+        self._running: set[int] = set()  # threads
         forks.note_session(self)
 
     def run(self, rows: np.ndarray, *inputs: np.ndarray) -> Columns:
-        call = self._callable(serial=sum(map(len, rows)) <= _FEW_BYTES)
-        return dict(zip(self._columns, call(rows, *inputs, *self._weights), strict=True))
+        fills_cores = len(self._running) + 1 >= (os.cpu_count() or 1) and not _threads_are_limited()
+        only_words = self.traits.tasks == ("words",)
+        most_bytes = _BYTES_FOR_ONE_CORE if fills_cores and only_words else _FEW_BYTES
+        try:
+            self._running.add(threading.get_ident())
+            call = self._callable(serial=sum(map(len, rows)) <= most_bytes)
+            return dict(zip(self._columns, call(rows, *inputs, *self._weights), strict=True))
+        finally:
+            self._running.discard(threading.get_ident())
 
     def _callable(self, serial: bool) -> Any:
         with self._preparing:
@@ -75,6 +86,12 @@ def keep_threads_apart() -> None:
         finally:
             if unset:
                 del os.environ[_OWN_POOLS]
+
+
+def _threads_are_limited() -> bool:
+    """Only the session's own pool keeps to a limit."""
+    given = tf.config.threading.get_inter_op_parallelism_threads()
+    return bool(given) or "TF_NUM_INTEROP_THREADS" in os.environ
 
 
 def _new_session(graph: tf.Graph, serial: bool = False) -> Any:

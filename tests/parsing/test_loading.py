@@ -47,6 +47,27 @@ def test_a_frozen_graph_gives_what_the_networks_own_does(loaded, parsers):
     assert loaded.parse(texts[-1]) == expected[-1]
 
 
+@pytest.mark.parametrize(
+    ("cores", "limit", "serial"), [(1, "", True), (8, "", False), (1, "1", False)]
+)
+def test_words_keep_to_their_thread_only_if_no_core_is_spare(
+    model_folders, monkeypatch, cores, limit, serial
+):
+    loaded = load(model_folders("joint"), tasks="words")
+    text = "".join(each.text for each in tiny.sentences()[:30])
+    expected, graph, chosen = loaded.parse(text), loaded._graphs.whole(), []
+    prepared = graph._callable
+    monkeypatch.setattr(
+        graph, "_callable", lambda serial: chosen.append(serial) or prepared(serial)
+    )
+    monkeypatch.setattr(os, "cpu_count", lambda: cores)
+    monkeypatch.delenv("TF_NUM_INTEROP_THREADS", raising=False)
+    if limit:
+        monkeypatch.setenv("TF_NUM_INTEROP_THREADS", limit)
+    assert loaded.parse(text) == expected
+    assert chosen == [serial]
+
+
 @pytest.mark.parametrize("name", ["joint", "stack-tree-lstm"])
 def test_a_graph_that_avoids_onednn_gives_the_same(name, model_folders, parsers, monkeypatch):
     """Their loops hold matrix products, which are rewritten inside functions."""
