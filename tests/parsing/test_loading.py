@@ -53,6 +53,7 @@ def test_a_frozen_graph_gives_what_the_networks_own_does(loaded, parsers):
 def test_words_keep_to_their_thread_only_if_no_core_is_spare(
     model_folders, monkeypatch, cores, limit, serial
 ):
+    monkeypatch.setenv("ZHPARSE_CACHE", "off")  # other tests count on what it lacks
     loaded = load(model_folders("joint"), tasks="words")
     text = "".join(each.text for each in tiny.sentences()[:30])
     expected, graph, chosen = loaded.parse(text), loaded._graphs.whole(), []
