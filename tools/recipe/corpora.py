@@ -40,7 +40,11 @@ def read_marked(line: str) -> Marked:
 def own_marked(dev: bool) -> list[Marked]:
     lines = (line for path in sorted(FOLDER.glob("marked-*.txt")) for line in read_lines(path))
     marked = dict(map(read_marked, filter(None, lines))).items()
-    return [each for each in marked if (zlib.crc32(each[0].encode()) % _DEV_EVERY == 0) == dev]
+    return [each for each in marked if is_dev(each[0]) == dev]
+
+
+def is_dev(text: str) -> bool:
+    return zlib.crc32(text.encode()) % _DEV_EVERY == 0
 
 
 def public_marked(data: Path, name: str) -> Iterator[Marked]:

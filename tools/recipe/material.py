@@ -93,9 +93,11 @@ def _labelled(
         "gcdt": trees.rows(read_treebank(out / f"gcdt-{part}.txt"), COMMON),
         "marked": marked_rows(corpora.own_marked(part == "dev")[:most], ENTITY_LABELS),
     }
-    if part == "train":
-        for name, (_, complete) in corpora.PUBLIC.items():
-            sets[name] = marked_rows(list(corpora.public_marked(data, name)), complete)
+    for name, (_, complete) in corpora.PUBLIC.items():
+        marked = corpora.public_marked(data, name)
+        # Only a corpus that marks every mention can be scored on.
+        chosen = [m for m in marked if (bool(complete) and corpora.is_dev(m[0])) == (part == "dev")]
+        sets[name] = marked_rows(chosen, complete)
     return sets
 
 
