@@ -68,10 +68,11 @@ def small_plans(file="plans.json", **schedule):
         for part, settings in plan.get("settings", {}).items():
             settings |= tiny.SIZES.get(part, {})
         for phase in plan.get("phases", ()):
-            plan["settings"]["embedding"]["max_strings"] = 300
             phase["schedule"] |= {"steps": 20, "batch_characters": 200} | schedule
         if name in ("kmcnn", "stack-tree-lstm"):
             plan["epochs"] = 1
+    for name in ("teacher", "student"):
+        plans[name]["settings"]["embedding"]["max_strings"] = 300
     plans["narrow"]["steps"], plans["teacher"]["compiled"] = 20, False
     plans["labels"] = {"": {"characters": 600, "treebank_tenths": 0}}
     student, encoder = (plans[name]["settings"] for name in ("student", "encoder"))

@@ -27,7 +27,8 @@ from recipe.rows import read_folder, text_of
 from recipe.silver import silver_trees
 
 log = logging.getLogger(__name__)
-_TWINS = {"accurate": "teacher", "bundled": "student"}
+# For each joint model, the plan that gives its shape, and the stage that gives its weights.
+_TWINS = {"accurate": ("teacher", "refined"), "bundled": ("student", "student")}
 _SENTENCES_COUNTED = 10_000  # of each set of raw text
 
 
@@ -59,8 +60,8 @@ class Shipper:
         return read_treebank(self._material / f"own-{part}.conllu")
 
     def _calibrate(self, stage: str, folder: Path) -> None:
-        twin = _TWINS[stage]
-        network = unpacked(self._config(twin), self._material, self._work / twin)
+        plan, twin = _TWINS[stage]
+        network = unpacked(self._config(plan), self._material, self._work / twin)
         treebank, common = (
             Corpus(dev=list(map(with_phrases, each)))
             for each in (gsd_with_entities(self._data, "dev"), self._own("dev"))

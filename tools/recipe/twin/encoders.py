@@ -16,6 +16,7 @@ from recipe.twin.layers import (
     table,
     with_endings,
 )
+from recipe.twin.precision import for_products
 
 
 class ConvolutionEncoder(nn.Module):
@@ -41,7 +42,7 @@ class ConvolutionEncoder(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """The vectors, and those that word boundaries read."""
         mask, own = characters > 0, substrings.ids[:, :, :1]
-        strings = embedding(torch.cat([own, with_endings(substrings.ids)], 2))
+        strings = for_products(embedding(torch.cat([own, with_endings(substrings.ids)], 2)))
         longer = embedding.longest - 2
         alone, pair, after, pair_before, before = strings.split([1, 1, longer, 1, longer], 2)
         parts = [each.sum(2) for each in (alone, pair, pair_before, after, before)]
@@ -52,7 +53,7 @@ class ConvolutionEncoder(nn.Module):
         for depth, (dilation, window) in enumerate(
             zip(self.dilations, self.windows, strict=True), 1
         ):
-            inputs = self.dropout(vectors) * mask[..., None]
+            inputs = self.dropout(for_products(vectors)) * mask[..., None]
             around = [shifted(inputs, dilation), inputs, shifted(inputs, -dilation)]
             vectors = vectors + window(torch.cat(around, -1)).relu()
             if depth == self.cut_depth:

@@ -19,6 +19,7 @@ from recipe.twin.layers import (
     pick,
     shifted,
 )
+from recipe.twin.precision import for_products
 
 IMPOSSIBLE = -1e9
 _GAP_UNITS, _ENTITY_UNITS, _EDGE_UNITS = 64, 96, 32
@@ -182,7 +183,8 @@ class Network(nn.Module):
         graph, longest, more = self.graph, self.embedding.longest, words.lasts - words.firsts
         cells = words.firsts * longest + more.clamp(max=longest - 1)
         own = graph.dropout(self.embedding(pick(encoded.ids.flatten(1), cells) * (more < longest)))
-        parts = [pick(encoded.vectors, words.firsts), pick(encoded.vectors, words.lasts), own]
+        characters = for_products(encoded.vectors)
+        parts = [pick(characters, words.firsts), pick(characters, words.lasts), for_products(own)]
         local = graph.word_input(torch.cat(parts, -1))
         vectors = graph.in_context(local, words)
         both = torch.cat([vectors, local], -1)

@@ -10,3 +10,11 @@ def quickest(device: torch.device) -> torch.dtype:
 
 def quick_products(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, quickest(device) == torch.bfloat16)
+
+
+def for_products(values: torch.Tensor) -> torch.Tensor:
+    """Narrowed before they are copied about, and once for all the products that read them."""
+    device = values.device.type
+    return (
+        values.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else values
+    )

@@ -48,6 +48,8 @@ class Workshop:
         if stage == "encoder":
             guide: Network | None = (student := self._trained("student"))
             network = over_characters(student, plan["settings"], self._about, self._labelled())
+        elif stage == "refined":
+            network, guide = self._trained("teacher", learns=True), None
         else:
             network, guide = self._start(stage)
         first = {name: each.detach().clone() for name, each in network.named_parameters()}
@@ -76,13 +78,13 @@ class Workshop:
         network = Network(settings, self._about, strings, bert).to(self._device)
         return self._quickened(network, fix_adapters=False), None
 
-    def _trained(self, stage: str) -> Network:
+    def _trained(self, stage: str, learns: bool = False) -> Network:
         strings = json.loads((self._work / stage / "strings.json").read_bytes())
         bert = self._bert if stage == "teacher" else None
         network = Network(self._plans[stage]["settings"], self._about, strings, bert)
         network.load_state_dict(load_file(self._work / stage / "twin.safetensors"))
-        network.to(self._device).requires_grad_(False).eval()
-        return self._quickened(network, fix_adapters=True)
+        network.to(self._device).requires_grad_(learns).eval()
+        return self._quickened(network, fix_adapters=not learns)
 
     def _quickened(self, network: Network, fix_adapters: bool) -> Network:
         if isinstance(encoder := network.encoder, AdaptedBertEncoder):
@@ -93,7 +95,8 @@ class Workshop:
 
     def _label(self, out: Path) -> None:
         teacher = self._trained("teacher")
-        for name, each in (self._raw | {"marked": self._train["marked"]}).items():
+        treeless = {name: self._train[name] for name in ("marked", "aishell-ner")}
+        for name, each in (self._raw | treeless).items():
             if not (out / f"{name}.npz").exists():
                 genres = self._plans["labels"].items()
                 genre = next(plan for start, plan in genres if name.startswith(start))
