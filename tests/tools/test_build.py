@@ -131,7 +131,11 @@ from recipe.twin import stages
 stages.Workshop._quickened = lambda _, network, fix_adapters: network
 built, bert, out = map(pathlib.Path, sys.argv[1:])
 plans = json.loads((built / "plans.json").read_bytes())
-stages.Workshop(built / "work", bert, plans).run("labels", out)
+for twin in ("teacher", "refined"):
+    (work := out / twin).mkdir()
+    (work / "material").symlink_to(built / "work/material")
+    (work / "teacher").symlink_to(built / "work" / twin)
+    stages.Workshop(work, bert, plans).run("labels", work)
 """
 
 
@@ -140,7 +144,7 @@ def test_the_keras_teacher_gives_the_labels_that_its_twin_gave(built, tmp_path):
     subprocess.run(command, cwd=TOOLS, env=os.environ | ONE_THREAD, check=True)
     tags = json.loads((built / "work/material/about.json").read_bytes())["tags"]
     parser = keras_zhparse.load(built / "work/accurate", tasks=["tags"])
-    raw = Rows.read(tmp_path / "news.npz")
+    raw = Rows.read(tmp_path / "refined/news.npz")
     expected = {
         (int(last), *tags[raw.cells[last, TAG]])
         for last in np.flatnonzero(raw.cells[:, COMMON_CUT])
@@ -156,7 +160,8 @@ def test_the_keras_teacher_gives_the_labels_that_its_twin_gave(built, tmp_path):
     # The text rules may cut a folded text otherwise.
     assert len(words & expected) > 0.97 * len(words | expected)
     in_few_bits = Rows.read(built / "work/labels/news.npz").cells[:, COMMON_CUT]
-    assert (in_few_bits == raw.cells[:, COMMON_CUT]).mean() > 0.9
+    exact = Rows.read(tmp_path / "teacher/news.npz").cells[:, COMMON_CUT]
+    assert (in_few_bits == exact).mean() > 0.9
 
 
 def test_a_killed_stage_resumes_and_ends_where_it_would_have(built, tmp_path):
@@ -191,10 +196,9 @@ def test_the_short_way_starts_from_the_first_models_weights(built, tmp_path):
     (tmp_path / "plans.json").write_text(json.dumps(plans))
     stages = ["first", "teacher", "labels", "student"]
     build(tmp_path, "--first", built / "out/pretrained", "--only", *stages)
-    for name in ("teacher", "student"):
-        first, second = (
-            load_file(each / f"work/{name}/weights.safetensors") for each in (built, tmp_path)
-        )
+    for shipped, name in (("refined", "teacher"), ("student", "student")):
+        first = load_file(built / f"work/{shipped}/weights.safetensors")
+        second = load_file(tmp_path / f"work/{name}/weights.safetensors")
         assert first.keys() == second.keys()
         for path, weights in first.items():  # tables are stored to two decimals
             np.testing.assert_allclose(second[path], weights, atol=0.006, err_msg=path)
