@@ -40,7 +40,7 @@ class Optimizers:
 
     def tensors(self) -> dict[str, Tensor]:
         """The weights that learn, and what is remembered of their gradients."""
-        found = {}
+        found: dict[str, Tensor] = {}
         for name, weights in self._weights.items():
             state = self._owners[weights].state[weights]
             found |= {name: weights} | {f"{name}/{part}": each for part, each in state.items()}
