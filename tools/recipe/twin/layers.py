@@ -29,9 +29,7 @@ def pick(values: Tensor, positions: Tensor) -> Tensor:
     """Each row's own `positions` [B, P] out of `values` [B, n] or [B, n, width]."""
     if values.ndim == 2:
         return values.gather(1, positions)
-    starts = values.shape[1] * torch.arange(len(values), device=values.device)[:, None]
-    whole_vectors = values.flatten(0, 1).index_select(0, (starts + positions).flatten())
-    return whole_vectors.unflatten(0, positions.shape)  # quicker than a gather of each number
+    return values.gather(1, positions[..., None].expand(-1, -1, values.shape[2]))
 
 
 def shifted(values: Tensor, steps: int) -> Tensor:

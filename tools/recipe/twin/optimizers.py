@@ -17,7 +17,6 @@ class Optimizers:
         for name, weights in self._weights.items():
             weights.grad = torch.zeros_like(weights)  # the table's sparse gradient is added to it
             groups.setdefault(_kind(name, schedule), []).append(weights)
-        rates = {kind: schedule[kind] for kind in groups}
         self._owners: dict[Tensor, torch.optim.Optimizer] = {}
         self._peaks: dict[torch.optim.Optimizer, float] = {}
         for kind, weights in groups.items():
@@ -29,7 +28,7 @@ class Optimizers:
                 )
             )
             self._owners |= dict.fromkeys(weights, optimizer)
-            self._peaks[optimizer] = rates[kind]
+            self._peaks[optimizer] = schedule[kind]
 
     def step(self, share_of_rate: float) -> None:
         nn.utils.clip_grad_norm_(self._weights.values(), _CLIP_NORM)
