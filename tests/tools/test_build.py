@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,7 +23,8 @@ from tests.test_invariants import check
 sys.path.insert(0, str(tiny.ROOT / "tools"))
 
 import own_trees
-from recipe.rows import COMMON_CUT, TAG, Rows, text_of
+from recipe.rows import COMMON_CUT, TAG, Row, Rows, text_of
+from recipe.silver import phrased_rows
 
 TOOLS = tiny.ROOT / "tools"
 BERT = tiny.DATA / "models/format-2/joint-adapters/bert"
@@ -61,14 +63,14 @@ def write_data(data):
                 write(data / name, ["云杉\t1"])
 
 
-def small_plans(file="plans.json", **schedule):
-    plans = json.loads((TOOLS / "recipe" / file).read_bytes())
+def small_plans():
+    plans = json.loads((TOOLS / "recipe/plans.json").read_bytes())
     plans["material"] = {"pool_size": 30, "most_sentences": 20}
     for name, plan in plans.items():
         for part, settings in plan.get("settings", {}).items():
             settings |= tiny.SIZES.get(part, {})
         for phase in plan.get("phases", ()):
-            phase["schedule"] |= {"steps": 20, "batch_characters": 200} | schedule
+            phase["schedule"] |= {"steps": 20, "batch_characters": 200}
         if name in ("kmcnn", "stack-tree-lstm"):
             plan["epochs"] = 1
     for name in ("teacher", "student"):
@@ -182,36 +184,42 @@ def test_a_killed_stage_resumes_and_ends_where_it_would_have(built, tmp_path):
     ) as process:
         next(line for line in process.stderr if line.startswith("Step 10/20"))
         process.kill()
-    assert "Step 10/20" not in build(tmp_path, "--only", "student")
+    steps = re.findall(r"Step (\d+)/", build(tmp_path, "--only", "student"))
+    assert steps == ["20", "10", "20"]  # the rest of the first phase, and the second
     first, second = (each / "work/student/weights.safetensors" for each in (built, tmp_path))
     assert first.read_bytes() == second.read_bytes()
 
 
-def test_the_short_way_starts_from_the_first_models_weights(built, tmp_path):
-    shutil.copytree(built / "work/material", tmp_path / "work/material")
-    plans = small_plans("short-plans.json", steps=10, batch_characters=100, learning_rate=0)
-    plans["teacher"]["settings"] = small_plans()["teacher"]["settings"]
-    plans["student"]["phases"] = plans["student"]["phases"][-2:]
-    plans["teacher"]["phases"] = plans["teacher"]["phases"][-1:]
-    (tmp_path / "plans.json").write_text(json.dumps(plans))
-    stages = ["first", "teacher", "labels", "student"]
-    build(tmp_path, "--first", built / "out/pretrained", "--only", *stages)
-    for shipped, name in (("refined", "teacher"), ("student", "student")):
-        first = load_file(built / f"work/{shipped}/weights.safetensors")
-        second = load_file(tmp_path / f"work/{name}/weights.safetensors")
-        assert first.keys() == second.keys()
-        for path, weights in first.items():  # tables are stored to two decimals
-            np.testing.assert_allclose(second[path], weights, atol=0.006, err_msg=path)
-    found = Rows.read(tmp_path / "work/labels/marked.npz").cells[:, COMMON_CUT]
-    assert set(found.tolist()) == {0, 1}
-
-
 def test_the_papers_parsers_keep_the_students_convolutions_and_its_most_used_strings(built):
-    student = load_network(built / "work/bundled")
-    rows = {string: row for row, string in enumerate(student.strings, 1)}
+    student = load_file(built / "work/student/weights.safetensors")
+    strings = json.loads((built / "work/student/strings.json").read_bytes())
+    rows = {string: row for row, string in enumerate(strings, 1)}
     for name in ("kmcnn", "stack-tree-lstm"):
         network = load_network(built / "work" / name)
         assert sum(len(each) > 1 for each in network.strings) == 100 < len(rows)
         kept = [0, *map(rows.get, network.strings)]
-        assert np.array_equal(network.embedding.table, student.embedding.table.numpy()[kept])
-        assert np.array_equal(network.encoder.windows[0].kernel, student.encoder.windows[0].kernel)
+        assert np.array_equal(network.embedding.table, student["embedding.table"][kept])
+        assert np.array_equal(
+            network.encoder.windows[0].kernel, student["encoder.windows.0.kernel"]
+        )
+
+
+def test_labelled_rows_get_the_phrases_that_the_same_trees_have_as_gold(built, tmp_path):
+    gold = Rows.read(built / "work/material/train/gsd.npz")
+    (tmp_path / "material").symlink_to(built / "work/material")
+    (tmp_path / "labels").mkdir()
+    Rows.of([Row(row.cells, row.standard) for row in gold]).write(tmp_path / "labels/gsd.npz")
+    found = [row.phrases.tolist() for row in phrased_rows(tmp_path, every=2)]
+    assert found == [row.phrases.tolist() for row in gold][::2]
+    assert all(found)
+
+
+def test_the_bundled_model_is_a_step_back_from_its_last_phase_but_for_the_phrase_head(built):
+    first, shipped, last = (
+        load_file(built / f"work/{name}.safetensors")
+        for name in ("student/twin", "phrases/twin", "phrases/phase-0")
+    )
+    for name, back in (("graph.as_head.weight", 0.3), ("spans.as_last.weight", 0)):
+        expected = (1 - back) * last[name] + back * first[name]
+        assert abs(last[name] - first[name]).max() > 0.002
+        np.testing.assert_allclose(shipped[name], expected, atol=0.0004)

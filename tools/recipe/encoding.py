@@ -11,6 +11,7 @@ from keras_zhparse.text.characters import read_characters
 from keras_zhparse.text.constraints import CUT, JOIN
 from recipe import rows
 from recipe.drafts import mark_drafts
+from recipe.phrases import Chain, phrase_array
 from recipe.rows import ALL_OPEN, COMMON_CUT, CUTS, ENTITY, OPEN, UNKNOWN, Row, label_bits, mark
 
 Spans = Sequence[tuple[int, int, str]]
@@ -61,7 +62,7 @@ class TreeEncoder:
     def __init__(self) -> None:
         self.tags: dict[tuple[str | None, str | None], int] = {}
         self.relations: dict[str, int] = {}
-        self.phrases: dict[tuple[str, ...], int] = {(): 0}
+        self.phrases: dict[Chain, int] = {(): 0}
 
     def rows(self, sentences: Sequence[Sentence], standard: int) -> list[Row]:
         blanks = blank_rows([sentence.text for sentence in sentences])
@@ -83,20 +84,10 @@ class TreeEncoder:
             for each in sentence.entities or ()
         ]
         _mark_all(cells, spans, () if sentence.entities is None else rows.NAMES[:3])
-        return Row(cells, standard, self._phrases(sentence))
+        return Row(cells, standard, phrase_array(sentence, self._number_of))
 
-    def _phrases(self, sentence: Sentence) -> np.ndarray:
-        chains: dict[tuple[int, int], tuple[str, ...]] = {}
-        if sentence.tree is not None:
-            count = len(sentence.words)
-            chains = dict.fromkeys([(0, count), *pairwise(range(count + 1))], ())
-            for label, first, stop in sentence.tree.spans():
-                chains[first, stop] = (*chains.get((first, stop), ()), label)
-        phrases = [
-            (first, stop - 1, self.phrases.setdefault(chain, len(self.phrases)))
-            for (first, stop), chain in chains.items()
-        ]
-        return np.array(phrases, np.int32).reshape(-1, 3)
+    def _number_of(self, chain: Chain) -> int:
+        return self.phrases.setdefault(chain, len(self.phrases))
 
 
 def _mark_all(cells: np.ndarray, spans: Spans, speaks_for: Sequence[str]) -> None:

@@ -19,7 +19,7 @@ from keras_zhparse.tasks.labels import STANDARDS, Labels
 from recipe.rows import ENTITY_LABELS
 
 _ARRAYS, _CONFIG = "model.weights.h5", "config.json"
-HEADS = {"graph": "heads.0", "spans": "heads.1"}
+_HEADS = {"graph": "heads.0", "spans": "heads.1"}
 _LEAST_TABLE_ROWS, _LEAST_MATRIX_SIZE = 5000, 20_000
 _ROWS_IN_CHUNK, _ROWS_IN_TIGHT_CHUNK = 256, 16
 
@@ -34,8 +34,8 @@ def unpacked(config: Config, material: Path, trained: Path, heads: bool = True) 
     assert not heads or len(weights) == len(network.trainable_weights)
     for path, values in weights.items():
         part, _, rest = path.partition(".")
-        if heads or part not in HEADS:
-            variable = _variable_at(network, f"{HEADS.get(part, part)}.{rest}")
+        if heads or part not in _HEADS:
+            variable = _variable_at(network, f"{_HEADS.get(part, part)}.{rest}")
             variable.assign(values.astype(np.float32))
     return network
 
@@ -49,7 +49,8 @@ def _variable_at(network: Network, path: str) -> Any:
 
 def copy_compactly(model: Path, out: Path, tight: bool) -> None:
     """Tables keep two decimals, in about eight bits, and other weights half precision. Loading
-    widens them again. If `tight`, other matrices keep three decimals, which is slower to load."""
+    widens them again. If `tight`, tables keep one decimal and other matrices three, which is
+    slower to load."""
     rows = _ROWS_IN_TIGHT_CHUNK if tight else _ROWS_IN_CHUNK
     out.mkdir(parents=True, exist_ok=True)
     with (
@@ -95,5 +96,5 @@ def _decimals(weights: h5py.Dataset, tight: bool) -> int | None:
     if weights.ndim != 2:
         return None
     if len(weights) >= _LEAST_TABLE_ROWS:
-        return 2
+        return 1 if tight else 2
     return 3 if tight and weights.size >= _LEAST_MATRIX_SIZE else None

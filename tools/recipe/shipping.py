@@ -28,7 +28,7 @@ from recipe.silver import silver_trees
 
 log = logging.getLogger(__name__)
 # For each joint model, the plan that gives its shape, and the stage that gives its weights.
-_TWINS = {"accurate": ("teacher", "refined"), "bundled": ("student", "student")}
+_TWINS = {"accurate": ("teacher", "refined"), "bundled": ("student", "phrases")}
 _SENTENCES_COUNTED = 10_000  # of each set of raw text
 
 
@@ -81,7 +81,7 @@ class Shipper:
         encoder = {part: shared[part] for part in ("embedding", "convolutions")}
         config = override(override(PRESETS[stage], encoder), plan["settings"])
         donor = unpacked(config, self._material, self._work / "encoder", heads=False)
-        silver = list(silver_trees(self._work))
+        silver = list(silver_trees(self._work, plan["every"]))
         common = Corpus(gsd("train") + self._own("train"), gsd("dev"), silver)
         run = Run(folder, plan["epochs"], resume=(folder / CHECKPOINT).exists(), encoder_of=donor)
         train(config, Corpus(common=common), run)

@@ -1,5 +1,5 @@
-"""The joint network again in PyTorch, which trains it on a GPU in minutes.
+"""The joint network again in PyTorch, which trains it faster.
 
-It imports neither TensorFlow nor the package. Its parts have the names of the Keras model's, and a
-test holds the two to the same results.
+It imports no TensorFlow. Its parts have the names of the Keras model's, and a test
+holds the two to the same results.
 """

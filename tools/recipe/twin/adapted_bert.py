@@ -48,7 +48,6 @@ class AdaptedBertEncoder(nn.Module):
         self.project = affine(2 * self.kernels[0].shape[1], self.width)
         self.matches = WordListMatches(lists, settings["embedding"]["longest"], self.width)
         self.dropout = TimeDropout(own["dropout"])
-        self.remembered: dict[bytes, Tensor] | None = None  # states by row, if adapters are fixed
         self._layer: Callable[..., Tensor] = layer
         self.multiply(eight_bits=False)
         self.markers = self._lower(bert.tokens["plain"][None])[0][-1][[0, -1]]
@@ -82,10 +81,7 @@ class AdaptedBertEncoder(nn.Module):
         self, characters: Tensor, substrings: Substrings, embedding: StringEmbedding
     ) -> tuple[Tensor, Tensor]:
         with torch.autocast(characters.device.type, enabled=False):  # each product has its own type
-            if self.remembered is None:
-                states = self._states(characters, _BERT_DROPOUT * self.training)
-            else:
-                states = self._recalled(characters, self.remembered)
+            states = self._states(characters, _BERT_DROPOUT * self.training)
         vectors = self.dropout(
             (self.project(self.dropout(states)) + self.matches(substrings)).relu()
         )
@@ -102,15 +98,6 @@ class AdaptedBertEncoder(nn.Module):
         for number in range(self.frozen_layers, self.layers):
             states = self._run(number, states, packing, dropout)
         return torch.cat([mixed, packing.padded(states)[:, 2:]], -1)
-
-    def _recalled(self, characters: Tensor, known: dict[bytes, Tensor]) -> Tensor:
-        lengths = (characters > 0).sum(1).tolist()
-        keys = [row[row > 0].tobytes() for row in characters.numpy()]
-        if new := [at for at, key in enumerate(keys) if key not in known]:
-            some = characters[new, : max(lengths[at] for at in new)]
-            for at, states in zip(new, self._states(some, 0.0), strict=True):
-                known[keys[at]] = states[: lengths[at]].half()
-        return nn.utils.rnn.pad_sequence([known[key] for key in keys], True).float()
 
     def _lower(self, characters: Tensor) -> tuple[list[Tensor], Packing]:
         states, packing = self.bert.embed(characters)

@@ -31,14 +31,13 @@ from recipe.twin.network import Network, Scores, Words
 from recipe.twin.precision import quick_products
 
 _BATCH_CHARACTERS = {"cuda": 32_000, "cpu": 1500}
-_LONGEST = 90
 
 
-def chosen_rows(raw: Rows, characters: int, treebank_tenths: int) -> list[Row]:
+def chosen_rows(raw: Rows, characters: int, treebank_tenths: int, longest: int = 90) -> list[Row]:
     """The first short rows, each with the word standard that it is to be labelled in."""
     chosen = []
     for at, row in enumerate(raw, 1):
-        if len(row.cells) <= _LONGEST:
+        if len(row.cells) <= longest:
             chosen.append(row._replace(standard=TREEBANK if at % 10 < treebank_tenths else COMMON))
             if (characters := characters - len(row.cells)) <= 0:
                 break

@@ -1,4 +1,4 @@
-"""What a batch teaches: its own annotation, and a teacher's chances wherever it has none."""
+"""What a batch teaches: its own annotation, and a guide's words and trees wherever it has none."""
 
 import torch
 from torch import Tensor
@@ -10,17 +10,17 @@ from recipe.twin.batches import Batch
 from recipe.twin.layers import pick, shifted
 from recipe.twin.network import Network, Scores, Words
 
-_CUT_WEIGHT, _ENTITY_WEIGHT, _PHRASE_WEIGHT = 3.0, 3.0, 0.3
+_CUT_WEIGHT, _ENTITY_WEIGHT = 3.0, 3.0
 _TEMPERATURE, _IMITATION_WEIGHT = 2.0, 0.1
 
 
-def loss(network: Network, batch: Batch, teacher: Network | None) -> Tensor:
+def loss(network: Network, batch: Batch, guide: Network | None, phrase_weight: float) -> Tensor:
     """For each character."""
     encoded = network.encode(batch.characters)
     with torch.no_grad():
-        guide = teacher.encode(batch.characters) if teacher else encoded
-        words = batch.words(guide.cuts)
-        wanted = teacher.score(guide, words) if teacher else None
+        guided = guide.encode(batch.characters) if guide else encoded
+        words = batch.words(guided.cuts)
+        wanted = guide.score(guided, words) if guide else None
     scores = network.score(encoded, words)
     lasts, entities = pick(batch.cells, words.lasts), Entities(batch, words)
     has_tree = words.mask & (lasts[:, :, rows.HEAD] != UNKNOWN)
@@ -37,24 +37,21 @@ def loss(network: Network, batch: Batch, teacher: Network | None) -> Tensor:
     )
     trees += _hard(relations, lasts[:, :, rows.RELATION], has_tree)
     names, phrases = entities.loss(scores), _given_phrases(network, scores, batch, words)
-    if teacher and wanted:
-        cut_targets = (guide.cuts / _TEMPERATURE).sigmoid()
+    if guide and wanted:
+        cut_targets = (guided.cuts / _TEMPERATURE).sigmoid()
         cuts += _TEMPERATURE * _binary(encoded.cuts / _TEMPERATURE, cut_targets, inner & ~given)
         with torch.no_grad():
-            wanted_relations = teacher.relations(wanted, columns)
+            wanted_relations = guide.relations(wanted, columns)
         pairs = (
             (scores.tags, wanted.tags),
             (scores.arcs, wanted.arcs),
             (relations, wanted_relations),
         )
         trees += sum(_soft(*pair, words.mask & ~has_tree) for pair in pairs)
-        if network.imitates_vectors:
-            misses = (scores.vectors - wanted.vectors).square().sum(-1)
-            trees += _IMITATION_WEIGHT * (misses * words.mask).sum()
-        if teacher.teaches_entities:
-            names += entities.soft_loss(scores, wanted)
-        phrases += _taught_phrases(network, scores, teacher, wanted, words)
-    total = _CUT_WEIGHT / 2 * cuts + trees + _ENTITY_WEIGHT * names + _PHRASE_WEIGHT * phrases
+        misses = (scores.vectors - wanted.vectors).square().sum(-1)
+        trees += _IMITATION_WEIGHT * (misses * words.mask).sum()
+        phrases += _taught_phrases(network, scores, guide, wanted, words)
+    total = _CUT_WEIGHT / 2 * cuts + trees + _ENTITY_WEIGHT * names + phrase_weight * phrases
     return total / (batch.characters > 0).sum()
 
 
@@ -103,15 +100,6 @@ class Entities:
         weights = torch.where(self.holds_mark, 1.0, shut[:, :, None])
         return total + _binary(scores.entities, targets.float(), weights)
 
-    def soft_loss(self, scores: Scores, wanted: Scores) -> Tensor:
-        free = self.words.mask & ~self.marked & self.open.any(-1)
-        total = _soft(scores.places, wanted.places, free)
-        total += _soft(
-            scores.labels, wanted.labels, free * (1 - wanted.places.softmax(-1)[:, :, 0])
-        )
-        spans = free[:, :, None] & ~self.holds_mark
-        return total + _binary(scores.entities, wanted.entities.sigmoid(), spans)
-
 
 def _longer_spans(words: Words) -> Tensor:
     return words.mask[:, None] & (words.places[:, None] < words.places)
@@ -127,7 +115,7 @@ def _given_phrases(network: Network, scores: Scores, batch: Batch, words: Words)
 
 
 def _taught_phrases(
-    network: Network, scores: Scores, teacher: Network, wanted: Scores, words: Words
+    network: Network, scores: Scores, guide: Network, wanted: Scores, words: Words
 ) -> Tensor:
     """Labels are taught for each word, for the whole sentence and for the likeliest spans."""
     size, counted = len(words.places), _longer_spans(words)
@@ -137,6 +125,6 @@ def _taught_phrases(
     weights, cells = weights.topk(min(2 * size, size * size))
     spans = cells // size, cells % size
     with torch.no_grad():
-        labels = teacher.phrase_labels(wanted, *spans)
+        labels = guide.phrase_labels(wanted, *spans)
     total = _soft(network.phrase_labels(scores, *spans), labels, weights)
     return total + _binary(scores.phrases, chances, counted)

@@ -155,9 +155,6 @@ class SpanHead(nn.Module):
 
 
 class Network(nn.Module):
-    teaches_entities = True
-    imitates_vectors = False  # its teacher's, for each word
-
     def __init__(
         self, settings: Settings, about: Settings, strings: list[str], bert: Bert | None = None
     ) -> None:

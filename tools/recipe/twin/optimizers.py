@@ -1,4 +1,4 @@
-"""Adam, and Muon for the hidden layers if a schedule asks for it."""
+"""Adam. If a schedule asks for them, Muon for hidden layers and Adagrad for the strings' table."""
 
 from collections.abc import Mapping
 
@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from recipe.twin.layers import Settings
 
 _CLIP_NORM = 1.0
+# Adam moves a rare string as far for a tiny gradient as for a large one, and so blurs its vector.
+_FIRST_SUM_OF_SQUARES = 1e-7
 
 
 class Optimizers:
@@ -20,13 +22,7 @@ class Optimizers:
         self._owners: dict[Tensor, torch.optim.Optimizer] = {}
         self._peaks: dict[torch.optim.Optimizer, float] = {}
         for kind, weights in groups.items():
-            optimizer = (
-                torch.optim.Muon(weights, 0, schedule["muon_decay"], adjust_lr_fn="match_rms_adamw")
-                if kind == "muon_rate"
-                else torch.optim.AdamW(
-                    weights, betas=(0.9, 0.98), weight_decay=schedule["decay"], fused=True
-                )
-            )
+            optimizer = _optimizer(kind, weights, schedule)
             self._owners |= dict.fromkeys(weights, optimizer)
             self._peaks[optimizer] = schedule[kind]
 
@@ -59,4 +55,14 @@ def _kind(name: str, schedule: Settings) -> str:
     """The schedule's key for the rate of these weights."""
     if ".weight" in name and "_output." not in name and "muon_rate" in schedule:
         return "muon_rate"
-    return "table_rate" if name.endswith("table") and "table_rate" in schedule else "learning_rate"
+    is_table = name == "embedding.table" and "table_rate" in schedule
+    return "table_rate" if is_table else "learning_rate"
+
+
+def _optimizer(kind: str, weights: list[Tensor], schedule: Settings) -> torch.optim.Optimizer:
+    if kind == "muon_rate":
+        return torch.optim.Muon(weights, 0, schedule["muon_decay"], adjust_lr_fn="match_rms_adamw")
+    if kind == "table_rate":
+        first, on_cpu = _FIRST_SUM_OF_SQUARES, weights[0].is_cpu
+        return torch.optim.Adagrad(weights, initial_accumulator_value=first, fused=on_cpu)
+    return torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=schedule["decay"], fused=True)

@@ -42,7 +42,6 @@ def over_characters(student: Network, settings: Settings, about: Settings, text:
         if name in given and given[name].shape == weights.shape:
             weights.copy_(given[name])
         weights.requires_grad_(".lstms." in name or not name.startswith(("embedding", "encoder")))
-    network.imitates_vectors = True
     return network
 
 

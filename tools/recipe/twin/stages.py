@@ -10,9 +10,11 @@ from safetensors.numpy import save_file
 from safetensors.torch import load_file
 
 from recipe.rows import ENTITY, ENTITY_LABELS, TAG, UNKNOWN, Row, Rows, read_folder
+from recipe.silver import phrased_rows
 from recipe.twin.adapted_bert import AdaptedBertEncoder
 from recipe.twin.batches import Rounds, Source
 from recipe.twin.bert import Bert
+from recipe.twin.first_vectors import start_tables
 from recipe.twin.labelling import chosen_rows, labelled
 from recipe.twin.layers import Settings, keras_weights
 from recipe.twin.network import Network
@@ -20,19 +22,16 @@ from recipe.twin.over_characters import over_characters
 from recipe.twin.training import fit
 from recipe.twin.vocabulary import commonest_strings
 
+_CONTINUES = {"refined": "teacher", "phrases": "student"}
 _SWAPPED = ("PER", "ORG", "PRODUCT", "WORK", "TIME", "MONEY")
 # A set of raw text is drawn from by this power of its size, so that small genres are heard.
 _SIZE_POWER = 0.7
 
 
 class Workshop:
-    _takes_gpu = True
-
     def __init__(self, work: Path, bert: Path, plans: dict[str, Settings]) -> None:
         self._work, self._bert_folder, self._plans = work, bert, plans
-        self._device = torch.device(
-            "cuda" if self._takes_gpu and torch.cuda.is_available() else "cpu"
-        )
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._about = json.loads((work / "material/about.json").read_bytes())
         self._train, self._dev, self._pools = (
             read_folder(work / "material" / part) for part in ("train", "dev", "pools")
@@ -44,39 +43,35 @@ class Workshop:
     def run(self, stage: str, out: Path) -> None:
         if stage == "labels":
             return self._label(out)
-        plan = self._plans[stage]
+        plan, guide = self._plans[stage], None
         if stage == "encoder":
-            guide: Network | None = (student := self._trained("student"))
-            network = over_characters(student, plan["settings"], self._about, self._labelled())
-        elif stage == "refined":
-            network, guide = self._trained("teacher", learns=True), None
+            guide = self._trained("student")
+            network = over_characters(guide, plan["settings"], self._about, self._labelled())
+        elif stage in _CONTINUES:
+            network = self._trained(_CONTINUES[stage], learns=True)
         else:
-            network, guide = self._start(stage)
+            network = self._untrained(stage)
+        if stage == "student" and not any(out.glob("phase-*.safetensors")):
+            start_tables(network, self._trained("teacher"))
         first = {name: each.detach().clone() for name, each in network.named_parameters()}
         for number, phase in enumerate(plan["phases"]):
             schedule, checkpoint = phase["schedule"], out / f"phase-{number}.safetensors"
             rounds = Rounds(self._sources(phase["mix"]), self._pools, schedule["batch_characters"])
-            teacher = guide
-            if "guide" in phase:  # a stage, or null for none
-                teacher = phase["guide"] and self._trained(phase["guide"])
-            if phase.get("only_entities"):
-                network.requires_grad_(False).graph.entities.requires_grad_(True)
-            fit(network.to(self._device), rounds, schedule, self._dev, checkpoint, teacher)
-            # A step back towards the first weights undoes forgetting, at some cost to new labels.
-            for name, weights in network.named_parameters():
-                if ".entities." not in name:
-                    weights.data.lerp_(first[name].to(self._device), phase.get("step_back", 0))
+            fit(network.to(self._device), rounds, schedule, self._dev, checkpoint, guide)
+        # A mean with the stage's first weights wins back the arcs that learning phrases costs.
+        for name, weights in network.named_parameters():
+            if not name.startswith("spans."):
+                weights.data.lerp_(first[name].to(self._device), plan.get("step_back", 0))
         return _write(network, out)
 
-    def _start(self, stage: str) -> tuple[Network, Network | None]:
-        """A network to train, and the guide whose chances it learns where a row has no labels."""
+    def _untrained(self, stage: str) -> Network:
         sets = [self._train[name] for name in ("gsd", "gsd-common", "own", "gcdt")]
         sets += [self._labelled()] if stage == "student" else []
         settings, bert = self._plans[stage]["settings"], self._bert if stage == "teacher" else None
         strings = commonest_strings(sets, settings["embedding"], self._device)
         torch.manual_seed(0)
         network = Network(settings, self._about, strings, bert).to(self._device)
-        return self._quickened(network, fix_adapters=False), None
+        return self._quickened(network, fix_adapters=False)
 
     def _trained(self, stage: str, learns: bool = False) -> Network:
         strings = json.loads((self._work / stage / "strings.json").read_bytes())
@@ -112,6 +107,9 @@ class Workshop:
             sources += map(Source, sets, (mix[kind][0] * size / sum(sizes) for size in sizes))
         for kind in (kind for kind in mix if kind.startswith("labelled")):  # likewise
             sources.append(Source(self._labelled(kind), *mix[kind]))
+        if "phrased" in mix:
+            phrased = phrased_rows(self._work, self._plans["phrases"]["every"])
+            sources.append(Source(phrased, *mix["phrased"]))
         if "named" in mix:
             tags = [2 * ENTITY_LABELS.index(label) + 1 for label in _SWAPPED]
             named = [

@@ -19,7 +19,7 @@ from recipe.twin.optimizers import Optimizers
 from recipe.twin.precision import quick_products
 
 log = logging.getLogger(__name__)
-_REPORTS, _WARM_UP_SHARE = 5, 0.04
+_REPORTS, _WARM_UP_SHARE, _PHRASE_WEIGHT = 5, 0.04, 0.3
 _MOST_WORKERS, _SECONDS_BETWEEN_SAVES = 5, 120
 
 
@@ -29,7 +29,7 @@ def fit(
     schedule: Settings,
     dev: Mapping[str, Rows],
     checkpoint: Path,
-    teacher: Network | None = None,
+    guide: Network | None = None,
 ) -> None:
     device, steps = network.embedding.table.device, schedule["steps"]
     optimizers, step = Optimizers(network, schedule), 0
@@ -50,7 +50,7 @@ def fit(
             step += 1
             batch = Batch(*(each.to(device, non_blocking=True).long() for each in batch))
             with quick_products(device):
-                total = loss(network, batch, teacher)
+                total = loss(network, batch, guide, schedule.get("phrase_weight", _PHRASE_WEIGHT))
             total.backward()
             optimizers.step(min(step / (_WARM_UP_SHARE * steps), 1 - (step - 1) / steps))
         reports = step * _REPORTS // steps > (step - STEPS_IN_ROUND) * _REPORTS // steps
